@@ -1,0 +1,1 @@
+//! A synchronous Model Context Protocol server loop.

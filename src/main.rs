@@ -1,0 +1,3 @@
+//! The `hdf` binary.
+
+fn main() {}
