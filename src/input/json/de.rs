@@ -1,0 +1,236 @@
+//! Reading a node into a typed struct, as forgivingly as scanners' output needs.
+//!
+//! A `null` member counts as absent, a `null` list element is skipped, and numbers and strings stand
+//! in for each other. Strings are borrowed from the tree.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use serde::de::value::{
+    BorrowedStrDeserializer, MapAccessDeserializer, MapDeserializer, SeqDeserializer,
+};
+use serde::de::{self, Deserialize, Deserializer, IntoDeserializer, SeqAccess, Visitor};
+
+use super::{Kind, Node, NodeId};
+use crate::text::clip;
+
+/// A value that lacks the shape that was asked of it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct ShapeError {
+    message: String,
+    /// The innermost node that was being read.
+    node: Option<NodeId>,
+}
+
+impl ShapeError {
+    /// The message, led by its line in the tree that `node` belongs to.
+    pub fn located(&self, node: Node<'_>) -> String {
+        format!(
+            "line {}: {}",
+            node.tree().node(self.node.unwrap_or(node.id())).line(),
+            self.message
+        )
+    }
+}
+
+impl fmt::Display for ShapeError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for ShapeError {}
+
+impl de::Error for ShapeError {
+    fn custom<T: fmt::Display>(message: T) -> Self {
+        Self { message: clip(&message.to_string(), 200).into_owned(), node: None }
+    }
+}
+
+impl<'a> Node<'a> {
+    pub fn read<T: Deserialize<'a>>(self) -> Result<T, ShapeError> {
+        T::deserialize(self)
+    }
+
+    fn blame<T>(self, result: Result<T, ShapeError>) -> Result<T, ShapeError> {
+        result.map_err(|error| ShapeError { node: error.node.or(Some(self.id())), ..error })
+    }
+
+    fn visit<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, ShapeError> {
+        match self.kind() {
+            Kind::Null => visitor.visit_unit(),
+            Kind::Bool => visitor.visit_bool(self.as_bool().unwrap_or_default()),
+            Kind::String => visitor.visit_borrowed_str(self.as_str().unwrap_or_default()),
+            Kind::Number => visit_number(self.number_text().unwrap_or_default(), visitor),
+            Kind::Array => visitor
+                .visit_seq(SeqDeserializer::new(self.elements().filter(|node| !node.is_null()))),
+            Kind::Object => visitor.visit_map(self.present_members()),
+        }
+    }
+
+    fn present_members(self) -> impl de::MapAccess<'a, Error = ShapeError> {
+        let present = self.members().filter(|(_, value)| !value.is_null());
+        MapDeserializer::new(
+            present.map(|(name, value)| (BorrowedStrDeserializer::new(name), value)),
+        )
+    }
+
+    fn visit_as_number<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, ShapeError> {
+        match self.as_str().map(str::trim) {
+            Some(text) if text.parse().is_ok_and(f64::is_finite) => {
+                self.blame(visit_number(text, visitor))
+            }
+            _ => self.deserialize_any(visitor),
+        }
+    }
+}
+
+fn visit_number<'a, V: Visitor<'a>>(text: &str, visitor: V) -> Result<V::Value, ShapeError> {
+    if let Ok(whole) = text.parse() {
+        visitor.visit_u64(whole)
+    } else if let Ok(whole) = text.parse() {
+        visitor.visit_i64(whole)
+    } else {
+        visitor.visit_f64(text.parse().map_err(de::Error::custom)?)
+    }
+}
+
+macro_rules! read_as_number {
+    ($($method:ident)*) => {$(
+        fn $method<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, ShapeError> {
+            self.visit_as_number(visitor)
+        }
+    )*};
+}
+
+impl<'a> Deserializer<'a> for Node<'a> {
+    type Error = ShapeError;
+
+    fn deserialize_any<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, ShapeError> {
+        self.blame(self.visit(visitor))
+    }
+
+    fn deserialize_str<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, ShapeError> {
+        match self.number_text() {
+            Some(spelling) => self.blame(visitor.visit_borrowed_str(spelling)),
+            None => self.deserialize_any(visitor),
+        }
+    }
+
+    fn deserialize_string<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, ShapeError> {
+        self.deserialize_str(visitor)
+    }
+
+    fn deserialize_option<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, ShapeError> {
+        if self.is_null() { visitor.visit_none() } else { visitor.visit_some(self) }
+    }
+
+    fn deserialize_struct<V: Visitor<'a>>(
+        self,
+        _: &'static str,
+        _: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, ShapeError> {
+        // serde would fill a struct from an array by position, and so misread it silently.
+        if self.is_array() {
+            return self.blame(Err(de::Error::invalid_type(de::Unexpected::Seq, &"an object")));
+        }
+        self.deserialize_any(visitor)
+    }
+
+    fn deserialize_enum<V: Visitor<'a>>(
+        self,
+        _: &'static str,
+        _: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, ShapeError> {
+        self.blame(match self.as_str() {
+            Some(name) => visitor.visit_enum(BorrowedStrDeserializer::new(name)),
+            None => visitor.visit_enum(MapAccessDeserializer::new(self.present_members())),
+        })
+    }
+
+    fn deserialize_newtype_struct<V: Visitor<'a>>(
+        self,
+        name: &'static str,
+        visitor: V,
+    ) -> Result<V::Value, ShapeError> {
+        match name {
+            NODE_ID => visitor.visit_u32(self.id().0),
+            RECORD => visitor.visit_seq(SeqDeserializer::new([self, self].into_iter())),
+            _ => visitor.visit_newtype_struct(self),
+        }
+    }
+
+    fn deserialize_ignored_any<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, ShapeError> {
+        visitor.visit_unit()
+    }
+
+    read_as_number! { deserialize_u8 deserialize_u16 deserialize_u32 deserialize_u64 deserialize_i64 deserialize_f64 }
+
+    serde::forward_to_deserialize_any! {
+        <W: Visitor<'a>>
+        bool i8 i16 i32 f32 char bytes byte_buf unit unit_struct seq tuple tuple_struct map identifier
+    }
+}
+
+impl<'a> IntoDeserializer<'a, ShapeError> for Node<'a> {
+    type Deserializer = Self;
+
+    fn into_deserializer(self) -> Self {
+        self
+    }
+}
+
+// These two names ask our deserializer for more than serde's data model can express.
+const NODE_ID: &str = "$hdf::NodeId";
+const RECORD: &str = "$hdf::Record";
+
+/// As a field, a `NodeId` takes any value and leaves it in the tree.
+impl<'a> Deserialize<'a> for NodeId {
+    fn deserialize<D: Deserializer<'a>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Position;
+
+        impl Visitor<'_> for Position {
+            type Value = NodeId;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("a node of a JSON tree")
+            }
+
+            fn visit_u32<E>(self, id: u32) -> Result<NodeId, E> {
+                Ok(NodeId(id))
+            }
+        }
+        deserializer.deserialize_newtype_struct(NODE_ID, Position)
+    }
+}
+
+/// A typed value with the node it was read from, for when the original has to be kept whole.
+#[derive(Debug)]
+pub struct Record<T> {
+    pub node: NodeId,
+    pub value: T,
+}
+
+impl<'a, T: Deserialize<'a>> Deserialize<'a> for Record<T> {
+    fn deserialize<D: Deserializer<'a>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Both<T>(PhantomData<T>);
+
+        impl<'a, T: Deserialize<'a>> Visitor<'a> for Both<T> {
+            type Value = Record<T>;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("a node of a JSON tree")
+            }
+
+            fn visit_seq<A: SeqAccess<'a>>(self, mut twice: A) -> Result<Record<T>, A::Error> {
+                match (twice.next_element()?, twice.next_element()?) {
+                    (Some(node), Some(value)) => Ok(Record { node, value }),
+                    _ => Err(de::Error::invalid_length(0, &self)),
+                }
+            }
+        }
+        deserializer.deserialize_newtype_struct(RECORD, Both(PhantomData))
+    }
+}

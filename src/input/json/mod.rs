@@ -1,0 +1,19 @@
+//! JSON held as the text it arrived in, plus eight bytes for each value.
+//!
+//! simd-json parses the text in place. Its tape is then shrunk to slots, which hold offsets
+//! instead of references, so a [`Tree`] owns its text and can sit in the cache. Numbers keep their
+//! spelling, and of two members with one name only the last is visible.
+
+mod de;
+mod node;
+mod parse;
+mod ser;
+mod tree;
+
+pub use de::{Record, ShapeError};
+pub use node::{Elements, Kind, Members, Node, NodeId};
+pub use parse::{MAX_DEPTH, PADDING, ParseError};
+pub use tree::Tree;
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,211 @@
+//! Reading values out of a [`Tree`].
+
+use std::fmt;
+
+use super::tree::{Slot, Tag, Tree};
+
+/// A node's position in its tree. Ids sort in document order.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct NodeId(pub u32);
+
+impl NodeId {
+    pub const ROOT: Self = Self(0);
+
+    pub(super) fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    #[expect(clippy::cast_possible_truncation, reason = "parsing refuses more slots than fit")]
+    pub(super) fn at(index: usize) -> Self {
+        Self(index as u32)
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Null,
+    Bool,
+    Number,
+    String,
+    Array,
+    Object,
+}
+
+/// One value in a [`Tree`]. Asking for the wrong kind gives `None` or nothing to iterate.
+#[derive(Clone, Copy)]
+pub struct Node<'a> {
+    tree: &'a Tree,
+    id: NodeId,
+}
+
+impl<'a> Node<'a> {
+    pub(super) fn new(tree: &'a Tree, id: NodeId) -> Self {
+        Self { tree, id }
+    }
+
+    pub fn id(self) -> NodeId {
+        self.id
+    }
+
+    pub fn tree(self) -> &'a Tree {
+        self.tree
+    }
+
+    pub fn kind(self) -> Kind {
+        match self.slot().tag() {
+            Tag::Null => Kind::Null,
+            Tag::False | Tag::True => Kind::Bool,
+            Tag::Number => Kind::Number,
+            Tag::String | Tag::ShadowedName => Kind::String,
+            Tag::Array => Kind::Array,
+            Tag::Object => Kind::Object,
+        }
+    }
+
+    pub fn is_null(self) -> bool {
+        self.kind() == Kind::Null
+    }
+
+    pub fn is_array(self) -> bool {
+        self.kind() == Kind::Array
+    }
+
+    pub fn is_object(self) -> bool {
+        self.kind() == Kind::Object
+    }
+
+    pub fn as_bool(self) -> Option<bool> {
+        match self.slot().tag() {
+            Tag::False => Some(false),
+            Tag::True => Some(true),
+            _ => None,
+        }
+    }
+
+    pub fn as_str(self) -> Option<&'a str> {
+        self.text_of(Tag::String)
+    }
+
+    /// A number as the file spells it.
+    pub fn number_text(self) -> Option<&'a str> {
+        self.text_of(Tag::Number)
+    }
+
+    pub fn as_f64(self) -> Option<f64> {
+        self.number_text()?.parse().ok()
+    }
+
+    /// The member of an object with this name.
+    pub fn get(self, name: &str) -> Option<Self> {
+        let Members { mut rest } = self.members();
+        let text = self.tree.text.as_bytes();
+        while let (Some(key), Some(value)) = (rest.next(), rest.next()) {
+            let key = key.slot();
+            // Comparing lengths first leaves most of the text untouched.
+            if key.extent() == name.len()
+                && key.tag() == Tag::String
+                && &text[key.span()] == name.as_bytes()
+            {
+                return Some(value);
+            }
+        }
+        None
+    }
+
+    /// The member with this name, if it is a string.
+    pub fn str(self, name: &str) -> Option<&'a str> {
+        self.get(name)?.as_str()
+    }
+
+    /// The elements of the member with this name, if it is an array.
+    pub fn list(self, name: &str) -> Elements<'a> {
+        self.get(name).map_or(self.no_children(), Self::elements)
+    }
+
+    pub fn elements(self) -> Elements<'a> {
+        self.children_of(Tag::Array)
+    }
+
+    pub fn members(self) -> Members<'a> {
+        Members { rest: self.children_of(Tag::Object) }
+    }
+
+    /// Whether this is an array or object with something in it.
+    pub fn has_children(self) -> bool {
+        self.slot().width() > 1
+    }
+
+    /// The source line, from 1. For many nodes, [`Tree::lines`] is quicker.
+    pub fn line(self) -> usize {
+        self.tree.lines([self.id])[0]
+    }
+
+    fn slot(self) -> Slot {
+        self.tree.slots[self.id.index()]
+    }
+
+    fn text_of(self, tag: Tag) -> Option<&'a str> {
+        let slot = self.slot();
+        if slot.tag() == tag { self.tree.text.get(slot.span()) } else { None }
+    }
+
+    fn children_of(self, tag: Tag) -> Elements<'a> {
+        let (slot, index) = (self.slot(), self.id.index());
+        if slot.tag() == tag {
+            Elements { tree: self.tree, next: index + 1, end: index + slot.width() }
+        } else {
+            self.no_children()
+        }
+    }
+
+    fn no_children(self) -> Elements<'a> {
+        Elements { tree: self.tree, next: 0, end: 0 }
+    }
+}
+
+impl fmt::Debug for Node<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.to_compact())
+    }
+}
+
+/// The elements of an array.
+#[derive(Clone)]
+pub struct Elements<'a> {
+    tree: &'a Tree,
+    next: usize,
+    end: usize,
+}
+
+impl<'a> Iterator for Elements<'a> {
+    type Item = Node<'a>;
+
+    fn next(&mut self) -> Option<Node<'a>> {
+        if self.next >= self.end {
+            return None;
+        }
+        let node = self.tree.node(NodeId::at(self.next));
+        self.next += node.slot().width();
+        Some(node)
+    }
+}
+
+/// The members of an object, each name once.
+#[derive(Clone)]
+pub struct Members<'a> {
+    /// Names and values in turn.
+    rest: Elements<'a>,
+}
+
+impl<'a> Iterator for Members<'a> {
+    type Item = (&'a str, Node<'a>);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        loop {
+            let (name, value) = (self.rest.next()?, self.rest.next()?);
+            if let Some(name) = name.as_str() {
+                return Some((name, value));
+            }
+        }
+    }
+}

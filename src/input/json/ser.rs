@@ -1,0 +1,36 @@
+//! Writing a node back out, with its member order and number spellings intact.
+
+use serde::ser::{Error, Serialize, Serializer};
+use serde_json::value::RawValue;
+
+use super::{Kind, Node};
+
+impl Serialize for Node<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.kind() {
+            Kind::Null => serializer.serialize_unit(),
+            Kind::Bool => self.as_bool().serialize(serializer),
+            Kind::String => self.as_str().serialize(serializer),
+            Kind::Number => {
+                let spelling = self.number_text().unwrap_or_default();
+                serde_json::from_str::<&RawValue>(spelling)
+                    .map_err(S::Error::custom)?
+                    .serialize(serializer)
+            }
+            Kind::Array => serializer.collect_seq(self.elements()),
+            Kind::Object => serializer.collect_map(self.members()),
+        }
+    }
+}
+
+// Writing parsed JSON to a string has no way to fail.
+impl Node<'_> {
+    pub fn to_compact(self) -> String {
+        serde_json::to_string(&self).unwrap_or_default()
+    }
+
+    /// The value as JSON indented by two spaces.
+    pub fn to_pretty(self) -> String {
+        serde_json::to_string_pretty(&self).unwrap_or_default()
+    }
+}

@@ -1,0 +1,3 @@
+//! Bytes to text or JSON: encodings and limits.
+
+pub mod json;

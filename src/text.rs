@@ -1,0 +1,43 @@
+//! Small helpers for putting other people's text and numbers into our own sentences.
+
+use std::borrow::Cow;
+
+/// `text` in at most `max_bytes`, ending in `…` if it had to be cut.
+pub fn clip(text: &str, max_bytes: usize) -> Cow<'_, str> {
+    if text.len() <= max_bytes {
+        return Cow::Borrowed(text);
+    }
+    let end = text.floor_char_boundary(max_bytes.saturating_sub('…'.len_utf8()));
+    Cow::Owned(format!("{}…", &text[..end]))
+}
+
+/// `text` in quotes, clipped, and with control characters escaped: safe in a message or a log line.
+pub fn quoted(text: &str) -> String {
+    format!("{:?}", clip(text, 120))
+}
+
+/// A count and its noun, such as `1 page` or `2 pages`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The trimmed text, unless that is empty.
+pub fn non_blank(text: &str) -> Option<&str> {
+    Some(text.trim()).filter(|text| !text.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn clipping_respects_characters_and_the_limit() {
+        assert_eq!(clip("ééé", 6), "ééé");
+        assert_eq!(clip("éééé", 6), "é…");
+    }
+
+    #[test]
+    fn quoting_makes_terminal_escapes_harmless() {
+        assert_eq!(quoted("a\x1b[2J\n"), r#""a\u{1b}[2J\n""#);
+    }
+}
