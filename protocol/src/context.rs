@@ -1,0 +1,146 @@
+//! Deciding, for each request, which revision and client it is served for.
+//!
+//! A connection is never locked to an era: real clients probe with `server/discover` and then send
+//! `initialize` all the same, or skip both.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use crate::content::Client;
+use crate::jsonrpc::{Code, Error, Request, excerpt, raw};
+use crate::revision::{Era, Revision};
+
+/// The terms on which a request is served.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Context {
+    pub revision: Revision,
+    pub client: Client,
+}
+
+impl Context {
+    /// What a legacy request gets when no handshake came before it.
+    pub const WITHOUT_HANDSHAKE: Self =
+        Self { revision: Revision::NEWEST_LEGACY, client: Client::Other };
+
+    /// The terms that `request` proposes, if it is an `initialize` that names a version.
+    pub fn from_handshake(request: &Request) -> Option<Self> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Params<'a> {
+            #[serde(borrow)]
+            protocol_version: Cow<'a, str>,
+            client_info: Option<&'a RawValue>,
+        }
+
+        if request.method != "initialize" {
+            return None;
+        }
+        let params: Params = request.params_if_valid()?;
+        Some(Self {
+            revision: Revision::negotiate(&params.protocol_version),
+            client: client(params.client_info).unwrap_or(Client::Other),
+        })
+    }
+
+    /// The terms that `request` states in its `_meta`, or else the `standing` ones.
+    pub fn of(request: &Request, standing: Self) -> Result<Self, Error> {
+        let meta = Meta::of(request)?;
+        let is_discovery = request.method == "server/discover";
+        if meta.protocol_version.is_none() && !is_discovery {
+            return Ok(standing);
+        }
+
+        let stated = meta.revision()?;
+        // Discovery exists only in the modern era, whichever revision the client has in mind.
+        let revision = if is_discovery { stated.max(Revision::OLDEST_MODERN) } else { stated };
+        let unnamed_client = match revision.era() {
+            Era::Legacy => standing.client,
+            Era::Modern => {
+                meta.check_modern_members()?;
+                // A modern request may draw nothing from earlier ones.
+                Client::Other
+            }
+        };
+        Ok(Self { revision, client: client(meta.client_info).unwrap_or(unnamed_client) })
+    }
+}
+
+/// Reads a `clientInfo`. It is only a hint, so a malformed one counts as missing.
+fn client(info: Option<&RawValue>) -> Option<Client> {
+    #[derive(Deserialize)]
+    struct ClientInfo<'a> {
+        #[serde(borrow)]
+        name: Cow<'a, str>,
+    }
+
+    raw::object::<ClientInfo>(info?).map(|info| Client::named(&info.name))
+}
+
+/// The members of `params._meta` that the protocol reserves.
+#[derive(Default, Deserialize)]
+struct Meta<'a> {
+    #[serde(rename = "io.modelcontextprotocol/protocolVersion")]
+    #[serde(borrow, default, deserialize_with = "raw::present")]
+    protocol_version: Option<&'a RawValue>,
+    #[serde(rename = "io.modelcontextprotocol/clientCapabilities")]
+    client_capabilities: Option<&'a RawValue>,
+    #[serde(rename = "io.modelcontextprotocol/clientInfo")]
+    client_info: Option<&'a RawValue>,
+    #[serde(rename = "io.modelcontextprotocol/logLevel")]
+    log_level: Option<&'a RawValue>,
+}
+
+const LOG_LEVELS: [&str; 8] =
+    ["debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"];
+
+impl<'a> Meta<'a> {
+    fn of(request: &Request<'a>) -> Result<Self, Error> {
+        #[derive(Deserialize)]
+        struct Params<'a> {
+            #[serde(borrow, rename = "_meta")]
+            meta: Option<&'a RawValue>,
+        }
+
+        let params: Params = request.params("`params` must be an object")?;
+        params
+            .meta
+            .map_or_else(|| Some(Self::default()), raw::object)
+            .ok_or_else(|| Code::InvalidParams.because("`_meta` must be an object"))
+    }
+
+    fn revision(&self) -> Result<Revision, Error> {
+        #[derive(Serialize)]
+        struct Versions {
+            supported: [Revision; 5],
+            requested: String,
+        }
+
+        let name = self
+            .protocol_version
+            .and_then(raw::string)
+            .ok_or_else(|| invalid_member("protocolVersion", "a string"))?;
+        Revision::named(&name).ok_or_else(|| {
+            Code::UnsupportedVersion
+                .because("unsupported protocol version")
+                .with_data(&Versions { supported: Revision::SUPPORTED, requested: excerpt(&name) })
+        })
+    }
+
+    fn check_modern_members(&self) -> Result<(), Error> {
+        if !self.client_capabilities.is_some_and(raw::is_object) {
+            return Err(invalid_member("clientCapabilities", "an object"));
+        }
+        let is_level = |level| raw::string(level).is_some_and(|name| LOG_LEVELS.contains(&&*name));
+        if !self.log_level.is_none_or(is_level) {
+            return Err(invalid_member("logLevel", "a syslog level, such as \"info\""));
+        }
+        Ok(())
+    }
+}
+
+fn invalid_member(key: &str, expected: &str) -> Error {
+    Code::InvalidParams
+        .because(format!("`io.modelcontextprotocol/{key}` in `_meta` must be {expected}"))
+}

@@ -1,0 +1,85 @@
+//! `tools/list` and `tools/call`.
+
+use std::borrow::Cow;
+use std::ops::Not;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Map;
+use serde_json::value::RawValue;
+
+use crate::content::Delivery;
+use crate::jsonrpc::{Code, Error, Request, excerpt, raw};
+use crate::service::{CallError, Service, Tool, ToolOutcome};
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct CallResult {
+    content: [TextBlock; 1],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    structured_content: Option<Box<RawValue>>,
+    #[serde(skip_serializing_if = "Not::not")]
+    is_error: bool,
+}
+
+/// The one kind of content block that every revision knows.
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "text")]
+struct TextBlock {
+    text: String,
+}
+
+pub(super) fn list(service: &impl Service, delivery: Delivery) -> Vec<Tool> {
+    let mut tools = service.tools();
+    if delivery == Delivery::Text {
+        // Clients refuse a result without `structuredContent` from a tool that lists a schema.
+        for tool in &mut tools {
+            tool.output_schema = None;
+        }
+    }
+    tools
+}
+
+pub(super) fn call(
+    service: &mut impl Service,
+    request: &Request,
+    delivery: Delivery,
+) -> Result<CallResult, Error> {
+    #[derive(Deserialize)]
+    struct Params<'a> {
+        #[serde(borrow)]
+        name: Cow<'a, str>,
+        arguments: Option<&'a RawValue>,
+    }
+
+    let Params { name, arguments } = request.params("`name` must be a string")?;
+    let arguments = arguments.map_or_else(|| Some(Map::new()), raw::map).ok_or_else(|| {
+        Code::InvalidParams.because(
+            "`arguments` must be an object with valid Unicode, finite numbers \
+             and fewer than 128 levels",
+        )
+    })?;
+    match service.call_tool(&name, arguments) {
+        Ok(outcome) => Ok(CallResult::new(outcome, delivery)),
+        Err(CallError::UnknownTool) => {
+            Err(Code::InvalidParams.because(format!("unknown tool: {}", excerpt(&name))))
+        }
+        Err(CallError::Internal(reason)) => Err(Code::Internal.because(excerpt(&reason))),
+    }
+}
+
+impl CallResult {
+    fn new(outcome: ToolOutcome, delivery: Delivery) -> Self {
+        let is_error = matches!(outcome, ToolOutcome::Failure { .. });
+        let (text, structured_content) = match outcome {
+            ToolOutcome::Failure { text } => (text, None),
+            ToolOutcome::Success { payload, gist } => match delivery {
+                Delivery::Structured if raw::is_object(&payload) => (gist, Some(payload)),
+                Delivery::Both if raw::is_object(&payload) => {
+                    (payload.get().to_owned(), Some(payload))
+                }
+                _ => (Box::<str>::from(payload).into(), None),
+            },
+        };
+        Self { content: [TextBlock { text }], structured_content, is_error }
+    }
+}
