@@ -52,7 +52,7 @@ pub(super) fn call(
     }
 
     let Params { name, arguments } = request.params("`name` must be a string")?;
-    let arguments = arguments.map_or_else(|| Some(Map::new()), raw::map).ok_or_else(|| {
+    let arguments = arguments.map_or_else(|| Some(Map::new()), raw::object).ok_or_else(|| {
         Code::InvalidParams.because(
             "`arguments` must be an object with valid Unicode, finite numbers \
              and fewer than 128 levels",
