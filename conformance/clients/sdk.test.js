@@ -1,0 +1,89 @@
+// Has each SDK client carry out calls.json, and judges what it returned.
+// The drivers only report, so that every client is held to the same checks.
+
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+
+import { execute } from "./execute.js";
+import { revisions, server } from "./server.js";
+
+const { calls, reads } = JSON.parse(readFileSync(path.join(import.meta.dirname, "calls.json")));
+
+const clients = [
+  { name: "TypeScript 1.x", driver: ["node", "drivers/typescript.js", "1"], eras: ["legacy"] },
+  {
+    name: "TypeScript 2.x",
+    driver: ["node", "drivers/typescript.js", "2"],
+    eras: ["legacy", "modern"],
+  },
+  { name: "Python 2.x", driver: ["python", "drivers/python.py"], eras: ["legacy", "modern"] },
+];
+
+for (const { name, driver, eras } of clients) {
+  for (const era of eras) {
+    test(`${name}, ${era}`, async (t) => {
+      const seen = JSON.parse(execute(driver, JSON.stringify({ server, era, calls, reads })));
+
+      await t.test(`speaks ${revisions[era]}`, () => assert.equal(seen.revision, revisions[era]));
+      await t.test("calls.json has a successful call for each listed tool", () =>
+        checkCoverage(seen.tools),
+      );
+      await t.test("lists resource templates", () => assert.ok(seen.resourceTemplates.length > 0));
+      for (const [index, call] of calls.entries()) {
+        await t.test(`${call.tool} ${JSON.stringify(call.arguments)}`, () =>
+          checkCall(call, seen.calls[index]),
+        );
+      }
+      for (const [index, read] of reads.entries()) {
+        await t.test(read.uri, () => checkRead(read, seen.reads[index], seen.resources));
+      }
+    });
+  }
+}
+
+function checkCoverage(tools) {
+  const called = new Set(calls.filter((call) => !call.isError).map((call) => call.tool));
+  assert.deepEqual([...called].sort(), tools.map((tool) => tool.name).sort());
+}
+
+function checkCall({ expect, isError = false }, result) {
+  const [{ text }] = result.content;
+  assert.equal(result.isError ?? false, isError, `isError should be ${isError}: ${text}`);
+  if (isError) {
+    assert.equal(result.structuredContent, undefined);
+  }
+  assertContains(result.structuredContent ?? JSON.parse(text), expect);
+}
+
+function checkRead({ uri, expect }, result, resources) {
+  assert.ok(
+    resources.some((resource) => resource.uri === uri),
+    `${uri} is not listed`,
+  );
+  assertContains(result.contents, [{ uri, mimeType: "application/json" }]);
+  assertContains(JSON.parse(result.contents[0].text), expect);
+}
+
+/** Objects may have members that `expected` does not mention. Arrays have to match in length. */
+function assertContains(actual, expected) {
+  assert.deepEqual(narrow(actual, expected), expected);
+}
+
+/** Drops from `actual` the members that `expected` does not mention, for a readable diff. */
+function narrow(actual, expected) {
+  if (Array.isArray(actual) && Array.isArray(expected)) {
+    return actual.map((item, index) => narrow(item, expected[index]));
+  }
+  if (isObject(actual) && isObject(expected)) {
+    return Object.fromEntries(
+      Object.keys(expected).map((key) => [key, narrow(actual[key], expected[key])]),
+    );
+  }
+  return actual;
+}
+
+function isObject(value) {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
