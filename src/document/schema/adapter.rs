@@ -18,8 +18,9 @@ impl Json for TreeJson {
     type PreparedKey = Box<str>;
     type StringBuffer = ();
 
-    const KEYS_PER_LOOKUP: usize = 0;
-    const MEMBERS_PER_PROPERTY: usize = 4;
+    // A lookup is itself a pass over the members, so one pass beats several lookups.
+    const KEYS_PER_LOOKUP: usize = 16;
+    const MEMBERS_PER_PROPERTY: usize = usize::MAX;
     const ACYCLIC: bool = true;
 
     fn prepare_key(key: &str) -> Box<str> {

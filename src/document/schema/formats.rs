@@ -60,8 +60,7 @@ fn is_hostname(text: &str) -> bool {
 /// A URI reference as the HDF programs written in Go read one. Outside the authority nearly any
 /// character will do, so that `RHEL 9 STIG` passes, and a query is not examined.
 fn is_loose_reference(text: &str) -> bool {
-    // Not `any`: without an early exit, the compiler checks many bytes at once.
-    if text.bytes().fold(false, |found, byte| found | (byte == b'\\') | byte.is_ascii_control()) {
+    if text.bytes().any(|byte| byte == b'\\' || byte.is_ascii_control()) {
         return false;
     }
     let (text, fragment) = text.split_once('#').unwrap_or((text, ""));

@@ -73,7 +73,7 @@ fn a_missing_field_is_reported_at_its_parent() {
         for mode in MODES {
             let problems = reported_at(place, &object, mode, &path);
             let is_named = problems.iter().any(|problem| problem.message == message);
-            assert!(is_named || path.ends_with(".to"), "{name}: {problems:?}");
+            assert!(is_named || path.rsplit('.').next() == Some("to"), "{name}: {problems:?}");
         }
     }
 }
