@@ -1,9 +1,22 @@
-//! The library behind the `hdf` binary.
+//! The library behind the `hdf` binary. Its interface is the command line and MCP; [`run`] is all that
+//! is public.
+//!
+//! Imports point one way: `cli` → `tools` → `server` → `workspace` → `convert` → `engine` →
+//! `document` → `input`. `docs/architecture.md` says what each layer knows.
 
+mod cli;
+mod convert;
 mod document;
+mod engine;
 mod input;
+mod parallel;
+mod server;
 #[cfg(test)]
 mod testing;
 mod text;
 mod time;
+mod tools;
 mod vocabulary;
+mod workspace;
+
+pub use cli::run;

@@ -1,3 +1,5 @@
 //! The `hdf` binary.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    hdf_mcp::run()
+}

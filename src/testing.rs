@@ -17,3 +17,9 @@ pub fn seeded(cases: u32) -> Config {
         ..Config::default()
     }
 }
+
+/// The third-party files, which are kept beside the repository unless `HDF_CORPUS` says otherwise.
+pub fn corpus() -> std::path::PathBuf {
+    std::env::var_os("HDF_CORPUS")
+        .map_or_else(|| concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/corpus").into(), Into::into)
+}

@@ -26,6 +26,21 @@ pub fn non_blank(text: &str) -> Option<&str> {
     Some(text.trim()).filter(|text| !text.is_empty())
 }
 
+/// A number that serializes without a needless fraction: `75`, not `75.0`.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Decimal(pub f64);
+
+impl serde::Serialize for Decimal {
+    #[expect(clippy::cast_possible_truncation, reason = "the value is whole and small")]
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if self.0.fract() == 0.0 && self.0.abs() < 1e15 {
+            serializer.serialize_i64(self.0 as i64)
+        } else {
+            serializer.serialize_f64(self.0)
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -83,7 +83,8 @@ fn split_fraction(text: &[u8]) -> Option<(i32, &[u8])> {
         .then(|| (nine_digits.fold(0, |nanos, digit| nanos * 10 + i32::from(digit - b'0')), rest))
 }
 
-fn zone_minutes(text: &[u8]) -> Option<i32> {
+/// Reads `Z` or a signed offset, as minutes ahead of UTC.
+pub fn zone_minutes(text: &[u8]) -> Option<i32> {
     let (sign, hours, minutes) = match *text {
         [b'Z' | b'z'] => return Some(0),
         [sign, h1, h2] | [sign, h1, h2, b':'] => (sign, two_digits(h1, h2)?, 0),

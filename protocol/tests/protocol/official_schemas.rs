@@ -15,8 +15,12 @@ struct Schema {
 
 impl Schema {
     fn of(revision: &'static str) -> Self {
-        let directory =
-            Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/corpus/mcp-schema");
+        let directory = std::env::var_os("HDF_CORPUS")
+            .map_or_else(
+                || Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/corpus"),
+                Into::into,
+            )
+            .join("mcp-schema");
         let path = directory.join(format!("{revision}.json"));
         let text = fs::read(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
         Self { revision, document: serde_json::from_slice(&text).unwrap() }

@@ -11,7 +11,7 @@ mod library;
 mod message;
 mod problems;
 
-pub use catalog::{NamedEnum, definition_names, enums, examples, slice, whole};
+pub use catalog::{definition_names, enums, examples, slice, whole};
 pub use formats::is_uri;
 pub use problems::{Problem, Problems, problems};
 

@@ -86,9 +86,9 @@ impl<'a> Node<'a> {
 }
 
 fn visit_number<'a, V: Visitor<'a>>(text: &str, visitor: V) -> Result<V::Value, ShapeError> {
-    if let Ok(whole) = text.parse() {
+    if let Ok(whole) = text.parse::<u64>() {
         visitor.visit_u64(whole)
-    } else if let Ok(whole) = text.parse() {
+    } else if let Ok(whole) = text.parse::<i64>() {
         visitor.visit_i64(whole)
     } else {
         visitor.visit_f64(text.parse().map_err(de::Error::custom)?)

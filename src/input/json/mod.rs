@@ -10,9 +10,9 @@ mod parse;
 mod ser;
 mod tree;
 
-pub use de::{Record, ShapeError};
+pub use de::Record;
 pub use node::{Elements, Kind, Members, Node, NodeId};
-pub use parse::{MAX_DEPTH, PADDING, ParseError};
+pub use parse::{PADDING, ParseError};
 pub use tree::Tree;
 
 #[cfg(test)]

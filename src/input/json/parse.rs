@@ -165,7 +165,7 @@ fn hide_shadowed_members(slots: &mut [Slot], bytes: &[u8]) {
             name += 1 + slots[name + 1].width();
         }
         let mut hide = |at: usize| {
-            slots[at] = Slot::new(Tag::ShadowedName, slots[at].start(), slots[at].extent())
+            slots[at] = Slot::new(Tag::ShadowedName, slots[at].start(), slots[at].extent());
         };
         if names.len() <= FEW_MEMBERS {
             for (position, &(at, text)) in names.iter().enumerate() {

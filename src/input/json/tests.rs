@@ -2,6 +2,7 @@ use proptest::prelude::*;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::parse::MAX_DEPTH;
 use super::*;
 use crate::testing::{seeded, tree};
 

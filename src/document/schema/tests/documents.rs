@@ -1,7 +1,5 @@
 //! Whole documents, and the tree as the validator sees it.
 
-use std::path::Path;
-
 use jsonschema::json::conformance;
 
 use super::{MODES, fixture, problems_in, read};
@@ -34,7 +32,7 @@ fn each_fixture_is_valid_as_its_own_type_and_no_other() {
 #[test]
 #[ignore = "needs the corpus of third-party documents"]
 fn corpus_documents_get_their_stated_verdicts() {
-    let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/corpus/hdf");
+    let corpus = crate::testing::corpus().join("hdf");
     for (folder, is_strictly_valid) in
         [(corpus.clone(), true), (corpus.join("lenient-only"), false)]
     {

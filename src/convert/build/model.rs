@@ -1,0 +1,361 @@
+//! The parts of an HDF document that converters write. Text is borrowed from the input where it can be.
+
+use std::borrow::Cow;
+
+use serde::{Serialize, Serializer};
+
+use super::{AffectedPackage, Cvss, Epss, Kev};
+use crate::document::{ComponentType, OverrideType, Severity, Status};
+use crate::input::json::Node;
+use crate::text::Decimal;
+use crate::time::{self, Timestamp};
+
+pub type Text<'a> = Cow<'a, str>;
+
+/// Declares structs that serialize in HDF's way: names in camel case, and no `null` or empty list.
+macro_rules! hdf_objects {
+    ($(
+        $(#[$meta:meta])*
+        pub struct $name:ident $(<$lifetime:lifetime>)? { $($(#[$field_meta:meta])* pub $field:ident: $type:ty,)* }
+    )*) => {$(
+        #[derive(Debug, Clone, serde::Serialize)]
+        #[serde(rename_all = "camelCase")]
+        $(#[$meta])*
+        pub struct $name $(<$lifetime>)? {
+            $(
+                $(#[$field_meta])*
+                #[serde(skip_serializing_if = "crate::convert::build::Member::is_absent")]
+                pub $field: $type,
+            )*
+        }
+
+        impl $(<$lifetime>)? crate::convert::build::Member for $name $(<$lifetime>)? {}
+    )*};
+}
+pub(super) use hdf_objects;
+
+/// A value of an HDF object's member.
+pub trait Member {
+    fn is_absent(&self) -> bool {
+        false
+    }
+}
+
+impl<T> Member for Option<T> {
+    fn is_absent(&self) -> bool {
+        self.is_none()
+    }
+}
+
+impl<T> Member for Vec<T> {
+    fn is_absent(&self) -> bool {
+        self.is_empty()
+    }
+}
+
+macro_rules! always_present {
+    ($($type:ty),*) => {$(impl Member for $type {})*};
+}
+always_present!(
+    &str,
+    Text<'_>,
+    String,
+    bool,
+    Decimal,
+    Time,
+    Status,
+    OverrideType,
+    ComponentType,
+    Tags<'_>,
+    Node<'_>
+);
+
+hdf_objects! {
+    #[derive(Default)]
+    pub struct Results<'a> {
+        /// When the scan ran. Leave it out if the input does not say.
+        pub timestamp: Option<Time>,
+        pub generator: Option<Generator>,
+        pub tool: Tool<'a>,
+        pub components: Vec<Component<'a>>,
+        pub baselines: Vec<Baseline<'a>>,
+        pub statistics: Option<Statistics>,
+        pub extensions: Option<Extensions<'a>>,
+        /// The format has no time of its own, so `timestamp` is to be that of the conversion.
+        #[serde(skip)]
+        pub undated: bool,
+    }
+
+    pub struct Generator {
+        pub name: String,
+        pub version: &'static str,
+    }
+
+    #[derive(Default)]
+    pub struct Tool<'a> {
+        pub name: Text<'a>,
+        pub version: Option<Text<'a>>,
+        /// An interchange format such as `SARIF`; none for a tool's own output.
+        pub format: Option<&'static str>,
+    }
+
+    pub struct Statistics {
+        pub duration: Decimal,
+    }
+
+    pub struct Extensions<'a> {
+        pub passthrough: Node<'a>,
+    }
+
+    pub struct Component<'a> {
+        pub name: Text<'a>,
+        pub r#type: ComponentType,
+        /// The text fields that belong to the component's type, such as a host's `osName`.
+        #[serde(flatten)]
+        pub details: Tags<'a>,
+    }
+
+    #[derive(Default)]
+    pub struct Baseline<'a> {
+        pub name: Text<'a>,
+        pub title: Option<Text<'a>>,
+        pub version: Option<Text<'a>>,
+        pub summary: Option<Text<'a>>,
+        pub description: Option<Text<'a>>,
+        pub maintainer: Option<Text<'a>>,
+        pub copyright: Option<Text<'a>>,
+        pub copyright_email: Option<Text<'a>>,
+        pub license: Option<Text<'a>>,
+        pub status: Option<Text<'a>>,
+        pub status_message: Option<Text<'a>>,
+        pub labels: Option<Tags<'a>>,
+        pub supports: Vec<Tags<'a>>,
+        pub depends: Vec<Tags<'a>>,
+        pub inputs: Vec<Tags<'a>>,
+        pub groups: Vec<Group<'a>>,
+        pub integrity: Option<Integrity<'a>>,
+        pub results_checksum: Option<Checksum>,
+        /// With none, the baseline is a clean scan and gets a placeholder.
+        pub requirements: Vec<Requirement<'a>>,
+    }
+
+    pub struct Group<'a> {
+        pub id: Text<'a>,
+        pub title: Option<Text<'a>>,
+        pub requirements: Vec<Text<'a>>,
+    }
+
+    pub struct Integrity<'a> {
+        pub algorithm: &'static str,
+        pub checksum: Text<'a>,
+    }
+
+    pub struct Checksum {
+        pub algorithm: &'static str,
+        pub value: String,
+    }
+
+    #[derive(Default)]
+    pub struct Requirement<'a> {
+        pub id: Text<'a>,
+        pub title: Option<Text<'a>>,
+        pub descriptions: Vec<Description<'a>>,
+        pub impact: Decimal,
+        pub severity: Option<Severity>,
+        pub tags: Tags<'a>,
+        pub control_type: Option<&'static str>,
+        pub verification_method: Option<&'static str>,
+        pub cwe: Vec<String>,
+        pub cvss: Vec<Cvss<'a>>,
+        pub epss: Option<Epss>,
+        pub kev: Option<Kev<'a>>,
+        pub affected_packages: Vec<AffectedPackage<'a>>,
+        pub source_location: Option<SourceLocation<'a>>,
+        pub refs: Vec<Reference<'a>>,
+        /// The scanner's own record of the finding.
+        pub code: Option<Text<'a>>,
+        pub results: Vec<TestResult<'a>>,
+        pub status_overrides: Vec<StatusOverride<'a>>,
+        pub effective_status: Option<Status>,
+        pub disposition: Option<OverrideType>,
+    }
+
+    pub struct Description<'a> {
+        pub label: Text<'a>,
+        pub data: Text<'a>,
+    }
+
+    pub struct SourceLocation<'a> {
+        pub r#ref: Text<'a>,
+        pub line: Option<u64>,
+    }
+
+    pub struct TestResult<'a> {
+        pub status: Status,
+        pub code_desc: Text<'a>,
+        pub start_time: Time,
+        pub run_time: Option<Decimal>,
+        pub message: Option<Text<'a>>,
+        pub resource: Option<Text<'a>>,
+        pub resource_id: Option<Text<'a>>,
+        pub exception: Option<Text<'a>>,
+        pub backtrace: Vec<Text<'a>>,
+    }
+
+    pub struct StatusOverride<'a> {
+        pub r#type: OverrideType,
+        pub status: Status,
+        pub reason: Text<'a>,
+        pub applied_by: Identity<'a>,
+        pub applied_at: Time,
+        pub expires_at: Time,
+    }
+
+    pub struct Identity<'a> {
+        pub r#type: &'static str,
+        pub identifier: Text<'a>,
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Reference<'a> {
+    Url(Text<'a>),
+    Uri(Text<'a>),
+    Ref(Text<'a>),
+    #[serde(rename = "ref")]
+    Objects(serde_json::Value),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Time(pub Timestamp);
+
+impl Time {
+    /// For a result whose time is not known.
+    pub const UNSET: Self = Self(time::UNSET);
+}
+
+impl Serialize for Time {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&time::format(self.0))
+    }
+}
+
+/// An object with free keys, in the order in which they were first set.
+#[derive(Debug, Clone, Default)]
+pub struct Tags<'a>(indexmap::IndexMap<Text<'a>, Tag<'a>>);
+
+#[derive(Debug, Clone, Serialize)]
+#[serde(untagged)]
+pub enum Tag<'a> {
+    Text(Text<'a>),
+    List(Vec<Text<'a>>),
+    /// A value of the input, as it stands.
+    Verbatim(Node<'a>),
+}
+
+impl<'a> Tags<'a> {
+    pub fn set(&mut self, key: impl Into<Text<'a>>, tag: Tag<'a>) {
+        self.0.insert(key.into(), tag);
+    }
+
+    /// Sets a text, unless it is absent or blank.
+    #[must_use]
+    pub fn with(mut self, key: &'static str, text: Option<impl Into<Text<'a>>>) -> Self {
+        if let Some(text) = present(text) {
+            self.set(key, Tag::Text(text));
+        }
+        self
+    }
+
+    pub fn extend(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+
+    /// The texts under a key, whether it holds one or a list.
+    pub fn texts(&self, key: &str) -> Vec<&str> {
+        match self.0.get(key) {
+            None => Vec::new(),
+            Some(Tag::Text(text)) => vec![text],
+            Some(Tag::List(texts)) => texts.iter().map(AsRef::as_ref).collect(),
+            Some(Tag::Verbatim(node)) => {
+                node.as_str().into_iter().chain(node.elements().filter_map(Node::as_str)).collect()
+            }
+        }
+    }
+}
+
+impl Serialize for Tags<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(&self.0)
+    }
+}
+
+/// The text, unless it is absent or blank.
+pub fn present<'a>(text: Option<impl Into<Text<'a>>>) -> Option<Text<'a>> {
+    text.map(Into::into).filter(|text| !text.trim().is_empty())
+}
+
+/// The labelled parts that have a value, joined as `Package: zlib | Type: apk`.
+pub fn labelled(parts: &[(&str, Option<&str>)], separator: &str) -> String {
+    let parts =
+        parts.iter().filter_map(|&(label, value)| Some(format!("{label}: {}", present(value)?)));
+    parts.collect::<Vec<_>>().join(separator)
+}
+
+impl<'a> Tool<'a> {
+    pub fn new(name: impl Into<Text<'a>>, version: Option<impl Into<Text<'a>>>) -> Self {
+        Self { name: name.into(), version: present(version), format: None }
+    }
+}
+
+impl<'a> Component<'a> {
+    pub fn new(r#type: ComponentType, name: impl Into<Text<'a>>) -> Self {
+        Self { name: name.into(), r#type, details: Tags::default() }
+    }
+
+    #[must_use]
+    pub fn with(self, field: &'static str, text: Option<impl Into<Text<'a>>>) -> Self {
+        Self { details: self.details.with(field, text), ..self }
+    }
+}
+
+impl<'a> Baseline<'a> {
+    pub fn new(name: impl Into<Text<'a>>, requirements: Vec<Requirement<'a>>) -> Self {
+        Self { name: name.into(), requirements, ..Self::default() }
+    }
+}
+
+impl<'a> TestResult<'a> {
+    pub fn new(status: Status, code_desc: impl Into<Text<'a>>, start_time: Time) -> Self {
+        Self {
+            status,
+            code_desc: code_desc.into(),
+            start_time,
+            run_time: None,
+            message: None,
+            resource: None,
+            resource_id: None,
+            exception: None,
+            backtrace: Vec::new(),
+        }
+    }
+
+    #[must_use]
+    pub fn message(self, message: Option<impl Into<Text<'a>>>) -> Self {
+        Self { message: present(message), ..self }
+    }
+}
+
+impl<'a> Identity<'a> {
+    /// The author if there is one, else the automation called `system`.
+    pub fn author_or(author: Option<impl Into<Text<'a>>>, system: impl Into<Text<'a>>) -> Self {
+        match present(author) {
+            Some(identifier) => Self {
+                r#type: if identifier.contains('@') { "email" } else { "simple" },
+                identifier,
+            },
+            None => Self { r#type: "system", identifier: system.into() },
+        }
+    }
+}

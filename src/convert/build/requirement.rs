@@ -1,0 +1,159 @@
+//! Building a requirement step by step. A step given nothing, or blank text, does nothing.
+
+use super::controls::{self, Fallback};
+use super::model::{
+    Description, Reference, Requirement, SourceLocation, Tag, TestResult, Text, Time, present,
+};
+use crate::document::{Status, schema};
+use crate::engine::identifiers::cwe_numbers;
+use crate::input::json::Node;
+use crate::text::Decimal;
+
+/// The impact of a finding whose scanner gives no severity that we know.
+pub const UNRATED_IMPACT: f64 = 0.5;
+
+/// The impact that a severity word stands for on the scale that most scanners share.
+pub fn standard_impact(severity: &str) -> Option<f64> {
+    match severity.trim().to_ascii_lowercase().as_str() {
+        "critical" => Some(0.9),
+        "high" => Some(0.7),
+        "medium" => Some(0.5),
+        "low" => Some(0.3),
+        "info" | "information" | "informational" | "none" => Some(0.0),
+        _ => None,
+    }
+}
+
+impl<'a> Requirement<'a> {
+    /// A finding that a scanner's own check produced.
+    pub fn automated(id: impl Into<Text<'a>>) -> Self {
+        Self { verification_method: Some("automated"), ..Self::new(id) }
+    }
+
+    pub fn new(id: impl Into<Text<'a>>) -> Self {
+        Self { id: id.into(), impact: Decimal(UNRATED_IMPACT), ..Self::default() }
+    }
+
+    /// Stands in for a scan that failed or was skipped, so that it cannot be taken for a clean one.
+    pub fn not_scanned(
+        id: impl Into<Text<'a>>,
+        status: Status,
+        reason: String,
+        time: Time,
+    ) -> Self {
+        Self::new(id)
+            .title(Some("The scan did not complete"))
+            .describe("default", Some(reason.clone()))
+            .result(TestResult::new(status, reason, time))
+    }
+
+    #[must_use]
+    pub fn title(self, title: Option<impl Into<Text<'a>>>) -> Self {
+        Self { title: present(title), ..self }
+    }
+
+    #[must_use]
+    pub fn impact(self, impact: f64) -> Self {
+        Self { impact: Decimal(impact), ..self }
+    }
+
+    /// Sets the impact from a severity word on the standard scale.
+    #[must_use]
+    pub fn rated(self, severity: Option<&str>) -> Self {
+        let word = severity.unwrap_or_default().trim().to_ascii_lowercase();
+        let is_unrated = matches!(word.as_str(), "" | "unknown" | "unassigned" | "unspecified");
+        self.impact(standard_impact(&word).unwrap_or(UNRATED_IMPACT))
+            .tag("severity_rating", is_unrated.then_some("unrated"))
+    }
+
+    /// Adds a description, in place of any with that label.
+    #[must_use]
+    pub fn describe(
+        mut self,
+        label: impl Into<Text<'a>>,
+        data: Option<impl Into<Text<'a>>>,
+    ) -> Self {
+        if let Some(data) = present(data) {
+            let label = label.into();
+            match self.descriptions.iter_mut().find(|description| description.label == label) {
+                Some(description) => description.data = data,
+                None => self.descriptions.push(Description { label, data }),
+            }
+        }
+        self
+    }
+
+    #[must_use]
+    pub fn tag(self, key: &'static str, text: Option<impl Into<Text<'a>>>) -> Self {
+        Self { tags: self.tags.with(key, text), ..self }
+    }
+
+    /// Adds every CWE that the texts name, in any spelling.
+    #[must_use]
+    pub fn weaknesses(mut self, texts: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let mut known: indexmap::IndexSet<String> = self.cwe.into_iter().collect();
+        for text in texts {
+            let bare = text.as_ref().trim().parse::<u32>().ok().filter(|&number| number > 0);
+            known.extend(bare.map(|number| format!("CWE-{number}")));
+            known.extend(cwe_numbers(text.as_ref()).map(|number| format!("CWE-{number}")));
+        }
+        self.cwe = known.into_iter().collect();
+        self
+    }
+
+    /// Sets `tags.nist` from the weaknesses added so far, or else to the fallback.
+    #[must_use]
+    pub fn nist_from_weaknesses(self, fallback: Fallback) -> Self {
+        let mapped = controls::nist_of_weaknesses(&self.cwe);
+        self.nist(if mapped.is_empty() { fallback.controls() } else { &mapped })
+    }
+
+    #[must_use]
+    pub fn nist(mut self, controls: &[&'a str]) -> Self {
+        self.tags.set("nist", Tag::List(controls.iter().copied().map(Text::from).collect()));
+        self
+    }
+
+    /// Sets `tags.cci` from `tags.nist`.
+    #[must_use]
+    pub fn cci_from_nist(mut self) -> Self {
+        let ccis = controls::ccis_of_nist(&self.tags.texts("nist"));
+        self.tags.set("cci", Tag::List(ccis.into_iter().map(Text::from).collect()));
+        self
+    }
+
+    /// Adds links, each once. One that is no valid URI is kept as plain text.
+    #[must_use]
+    pub fn links(mut self, links: impl IntoIterator<Item = impl Into<Text<'a>>>) -> Self {
+        let links: indexmap::IndexSet<Text<'a>> =
+            links.into_iter().filter_map(|link| present(Some(link))).collect();
+        self.refs.extend(links.into_iter().map(|link| {
+            if schema::is_uri(&link) { Reference::Url(link) } else { Reference::Ref(link) }
+        }));
+        self
+    }
+
+    /// Sets the file or address that the finding is in. Line 0 means that it is not known.
+    #[must_use]
+    pub fn located(self, place: Option<impl Into<Text<'a>>>, line: Option<u64>) -> Self {
+        let line = line.filter(|&line| line > 0);
+        Self { source_location: present(place).map(|r#ref| SourceLocation { r#ref, line }), ..self }
+    }
+
+    /// Keeps the scanner's own record of the finding.
+    #[must_use]
+    pub fn record(self, record: Node<'_>) -> Self {
+        Self { code: Some(record.to_pretty().into()), ..self }
+    }
+
+    #[must_use]
+    pub fn result(self, result: TestResult<'a>) -> Self {
+        self.results([result])
+    }
+
+    #[must_use]
+    pub fn results(mut self, results: impl IntoIterator<Item = TestResult<'a>>) -> Self {
+        self.results.extend(results);
+        self
+    }
+}

@@ -1,0 +1,120 @@
+//! What a format has to supply, and the checks that every conversion goes through.
+
+use super::build::{Product, Results};
+use super::{Conversion, ConvertError};
+use crate::document::DocType;
+use crate::input::Body;
+use crate::input::json::Node;
+use crate::time::Timestamp;
+
+/// One scanner format.
+#[derive(Debug)]
+pub struct Converter {
+    pub name: &'static str,
+    pub aliases: &'static [&'static str],
+    /// The format's name for people.
+    pub label: &'static str,
+    pub output: DocType,
+    /// What in the input each requirement stands for, in the plural.
+    pub unit: &'static str,
+    pub(super) reader: Reader,
+}
+
+/// A format's three functions, by the kind of input they read.
+#[derive(Debug)]
+pub(super) enum Reader {
+    Json {
+        fingerprint: fn(Node<'_>) -> Score,
+        /// How many requirements the product must have. It looks at the input alone, and not
+        /// through the types that `convert` reads, so that the two can catch each other out.
+        count: fn(Node<'_>) -> usize,
+        convert: for<'a> fn(Node<'a>, &mut Job) -> Result<Results<'a>, ConvertError>,
+    },
+}
+
+/// How sure a converter is that an input is its format, in percent.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Score(pub u8);
+
+impl Score {
+    pub const NONE: Self = Self(0);
+    pub const ENOUGH: Self = Self(80);
+    pub const CERTAIN: Self = Self(100);
+}
+
+/// The circumstances of one conversion.
+#[derive(Debug)]
+pub struct Job {
+    pub(super) now: Timestamp,
+    /// The SHA-256 of the input's bytes, in hex.
+    pub(super) input_sha256: String,
+    warnings: Vec<String>,
+}
+
+impl Job {
+    pub fn new(now: Timestamp, input_sha256: String) -> Self {
+        Self { now, input_sha256, warnings: Vec::new() }
+    }
+
+    /// Tells the reader something that the requirements do not show. Only the first few are kept.
+    pub(super) fn warn(&mut self, warning: impl AsRef<str>) {
+        const MAX_WARNINGS: usize = 8;
+        if self.warnings.len() < MAX_WARNINGS {
+            self.warnings.push(crate::text::clip(warning.as_ref(), 300).into_owned());
+        }
+    }
+}
+
+impl Converter {
+    /// The kind of input that the converter reads.
+    pub fn family(&self) -> &'static str {
+        match self.reader {
+            Reader::Json { .. } => "json",
+        }
+    }
+
+    pub(super) fn score(&self, body: &Body) -> Score {
+        match (&self.reader, body) {
+            (Reader::Json { fingerprint, .. }, Body::Json(tree) | Body::JsonLines(tree)) => {
+                fingerprint(tree.root())
+            }
+            _ => Score::NONE,
+        }
+    }
+
+    /// Converts the input, and refuses the product unless it has as many findings as the input.
+    pub fn convert(&self, body: &Body, mut job: Job) -> Result<Conversion, ConvertError> {
+        let (results, expected) = match (&self.reader, body) {
+            (Reader::Json { count, convert, .. }, Body::Json(tree) | Body::JsonLines(tree)) => {
+                (convert(tree.root(), &mut job)?, count(tree.root()))
+            }
+            _ => {
+                return Err(ConvertError::Refused(format!(
+                    "{} input has to be {}",
+                    self.label,
+                    self.family().to_uppercase()
+                )));
+            }
+        };
+        let product = Product::of_results(results, self.name, &job)?;
+        if product.item_count != expected {
+            return Err(ConvertError::LostFindings {
+                expected,
+                produced: product.item_count,
+                unit: self.unit,
+            });
+        }
+        Ok(Conversion { product, warnings: job.warnings })
+    }
+}
+
+impl ConvertError {
+    pub(super) fn refused(reason: impl Into<String>) -> Self {
+        Self::Refused(reason.into())
+    }
+}
+
+/// Reads a scanner's JSON into its typed form, naming the line of whatever does not fit.
+pub(super) fn read<'a, T: serde::Deserialize<'a>>(node: Node<'a>) -> Result<T, ConvertError> {
+    node.read().map_err(|error| ConvertError::Refused(error.located(node)))
+}

@@ -1,0 +1,12 @@
+//! The registry. Detection, the catalogue and the manual's table all come from [`ALL`].
+
+mod gosec;
+mod grype;
+mod inspec;
+mod zap;
+
+use super::Converter;
+
+/// Sorted by name.
+pub static ALL: &[&Converter] =
+    &[&gosec::CONVERTER, &grype::CONVERTER, &inspec::CONVERTER, &zap::CONVERTER];

@@ -1,0 +1,77 @@
+use std::path::Path;
+
+use super::converter::Reader;
+use super::*;
+use crate::document::schema::{self, Mode};
+use crate::input::{self, json::Tree};
+
+fn read(path: &Path) -> Option<Body> {
+    Some(input::read_slice(&std::fs::read(path).ok()?).ok()?.body)
+}
+
+fn fixture(name: &str) -> Body {
+    read(&Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(name)).unwrap()
+}
+
+fn job() -> Job {
+    Job::new("2026-04-01T00:00:00Z".parse().unwrap(), "0".repeat(64))
+}
+
+/// The product, which has to pass the schema as written.
+fn strict_product(converter: &Converter, body: &Body) -> Tree {
+    let tree = Tree::parse(converter.convert(body, job()).unwrap().product.json).unwrap();
+    let problems = schema::problems(tree.root(), converter.output, Mode::Strict, 3);
+    assert_eq!(problems.total, 0, "{}: {problems:?}", converter.name);
+    tree
+}
+
+#[test]
+fn each_fixture_converts_to_its_snapshot() {
+    for name in ["gosec", "grype", "inspec", "zap"] {
+        let body = fixture(&format!("{name}.json"));
+        let product = strict_product(detect(&body).unwrap(), &body).root().to_pretty();
+        insta::assert_snapshot!(name, product.replace(env!("CARGO_PKG_VERSION"), "<version>"));
+    }
+}
+
+#[test]
+fn a_converter_that_drops_a_finding_is_refused() {
+    let body = fixture("grype.json");
+    let grype = detect(&body).unwrap();
+    let Reader::Json { fingerprint, count, .. } = grype.reader;
+    let careless = Converter {
+        reader: Reader::Json { fingerprint, count, convert: |_, _| Ok(build::Results::default()) },
+        ..*grype
+    };
+    assert_eq!(
+        careless.convert(&body, job()).unwrap_err().to_string(),
+        "conversion lost findings: expected 5 requirements from the input's grype matches and ignored matches, produced 0; no output written"
+    );
+}
+
+#[test]
+fn a_file_that_two_converters_are_equally_sure_of_goes_to_neither() {
+    let both = input::read_slice(br#"{"matches":[],"source":{},"Issues":[],"GosecVersion":"2"}"#)
+        .unwrap()
+        .body;
+    assert_eq!(detect(&both).unwrap_err(), Undetected::Ambiguous { tied: vec!["gosec", "grype"] });
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn every_real_scan_converts_to_strictly_valid_hdf() {
+    let scans = crate::testing::corpus().join("scans");
+    let mut converted = 0;
+    for row in std::fs::read_to_string(scans.join("expected.tsv")).unwrap().lines() {
+        let [file, from, _, count, ..] = row.split('\t').collect::<Vec<_>>()[..] else {
+            panic!("{row}")
+        };
+        if let Some(converter) =
+            ALL.iter().find(|converter| converter.name == from).filter(|_| count != "refused")
+        {
+            strict_product(converter, &read(&scans.join(file)).unwrap());
+            converted += 1;
+        }
+    }
+    assert!(converted >= ALL.len());
+}

@@ -1,0 +1,113 @@
+//! Baselines and requirements as a document states them, before any rule is applied.
+
+use super::index::{BaselineRow, Decision, RequirementRow, ResultCounts};
+use super::{Document, Severity};
+use crate::input::json::Node;
+
+/// One baseline of a results document, or the whole of a baseline document.
+#[derive(Clone, Copy)]
+pub struct Baseline<'a> {
+    pub(super) document: &'a Document,
+    pub(super) row: &'a BaselineRow,
+}
+
+impl<'a> Baseline<'a> {
+    pub fn node(self) -> Node<'a> {
+        self.document.tree.node(self.row.node)
+    }
+
+    pub fn name(self) -> &'a str {
+        self.node().str("name").unwrap_or_default()
+    }
+
+    pub fn label(self, key: &str) -> Option<&'a str> {
+        self.node().get("labels")?.str(key)
+    }
+
+    pub fn requirement(self, position: usize) -> Requirement<'a> {
+        Requirement {
+            document: self.document,
+            row: &self.document.index.requirements[self.row.requirements.clone()][position],
+        }
+    }
+
+    pub fn requirements(self) -> impl ExactSizeIterator<Item = Requirement<'a>> {
+        let document = self.document;
+        document.index.requirements[self.row.requirements.clone()]
+            .iter()
+            .map(move |row| Requirement { document, row })
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Requirement<'a> {
+    document: &'a Document,
+    row: &'a RequirementRow,
+}
+
+impl<'a> Requirement<'a> {
+    /// How the id ends of the one requirement that stands in for a scan with no findings.
+    pub const PLACEHOLDER_SUFFIX: &'static str = "-no-findings";
+
+    pub fn node(self) -> Node<'a> {
+        self.document.tree.node(self.row.node)
+    }
+
+    pub fn id(self) -> &'a str {
+        self.document.tree.node(self.row.id).as_str().unwrap_or_default()
+    }
+
+    pub fn title(self) -> &'a str {
+        self.node().str("title").unwrap_or_default()
+    }
+
+    /// The impact before any override.
+    pub fn impact(self) -> f64 {
+        self.row.impact
+    }
+
+    /// The severity, if the requirement states one.
+    pub fn severity(self) -> Option<Severity> {
+        self.row.severity
+    }
+
+    pub fn results(self) -> &'a ResultCounts {
+        &self.row.results
+    }
+
+    /// The overrides in document order, then the POA&Ms.
+    pub fn decisions(self) -> &'a [Decision] {
+        &self.document.index.decisions[self.row.decisions.clone()]
+    }
+
+    pub fn is_placeholder(self) -> bool {
+        self.impact() == 0.0 && self.id().ends_with(Self::PLACEHOLDER_SUFFIX)
+    }
+
+    /// A tag's values: the string itself, or the strings of an array.
+    pub fn tag(self, key: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+        let tag = self.node().get("tags").and_then(|tags| tags.get(key));
+        tag.into_iter()
+            .flat_map(|tag| tag.as_str().into_iter().chain(tag.elements().filter_map(Node::as_str)))
+    }
+
+    pub fn descriptions(self) -> impl Iterator<Item = &'a str> {
+        self.node().list("descriptions").filter_map(|description| description.str("data"))
+    }
+
+    /// The highest CVSS score, taking each entry's computed score before its base score.
+    pub fn cvss(self) -> Option<f64> {
+        let score = |entry: Node<'_>| {
+            entry.get("computedScore").or_else(|| entry.get("baseScore"))?.as_f64()
+        };
+        self.node().list("cvss").filter_map(score).reduce(f64::max)
+    }
+
+    pub fn epss(self) -> Option<f64> {
+        self.node().get("epss")?.get("score")?.as_f64()
+    }
+
+    pub fn in_kev(self) -> Option<bool> {
+        self.node().get("kev")?.get("inKev")?.as_bool()
+    }
+}

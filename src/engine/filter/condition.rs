@@ -1,0 +1,164 @@
+//! One value of one filter: how it is written, and which findings it holds for.
+
+use super::Field;
+use super::comparison::Comparison;
+use super::pattern::Pattern;
+use crate::document::{DecisionKind, OverrideType, PoamType, Requirement, Severity, Status};
+use crate::engine::identifiers::{cwe_numbers, nist_covers, unprefixed_advisory, weaknesses};
+use crate::engine::scope::Finding;
+use crate::engine::status::{disposition, is_live, latest_decision};
+use crate::time::Timestamp;
+use crate::vocabulary::{Vocabulary, vocabulary};
+
+#[derive(Debug)]
+pub enum Condition {
+    Status(Status),
+    Severity(Severity),
+    Impact(Comparison),
+    RawImpact(Comparison),
+    Disposition(OverrideType),
+    PoamType(PoamType),
+    Poams(PoamState),
+    Baseline(Pattern),
+    BaselineLabel(String, Pattern),
+    Id(String),
+    IdGlob(Pattern),
+    Cci(String),
+    Nist(String),
+    Tag(String, Pattern),
+    Cwe(String),
+    Cvss(Comparison),
+    Epss(Comparison),
+    Kev(Truth),
+    Search(Pattern),
+}
+
+vocabulary! {
+    pub enum PoamState {
+        Valid = "valid",
+        NoneValid = "none-valid",
+    }
+}
+
+vocabulary! {
+    pub enum Truth {
+        True = "true",
+        False = "false",
+    }
+}
+
+/// What a field would have taken in place of the value it was given.
+type Expected = String;
+
+impl Condition {
+    pub fn parse(field: Field, value: &str) -> Result<Self, Expected> {
+        Ok(match field {
+            Field::Status => Self::Status(word(value)?),
+            Field::Severity => Self::Severity(word(value)?),
+            Field::Impact => Self::Impact(comparison(value)?),
+            Field::RawImpact => Self::RawImpact(comparison(value)?),
+            Field::Disposition => Self::Disposition(word(value)?),
+            Field::PoamType => Self::PoamType(word(value)?),
+            Field::Poams => Self::Poams(word(value)?),
+            Field::Baseline => Self::Baseline(glob(value)?),
+            Field::BaselineLabel => keyed_glob(value, Self::BaselineLabel)?,
+            Field::Id if Pattern::has_wildcard(value) => Self::IdGlob(glob(value)?),
+            Field::Id => Self::Id(value.to_owned()),
+            Field::Cci => Self::Cci(value.to_owned()),
+            Field::Nist if Pattern::has_wildcard(value) => {
+                Self::Tag("nist".to_owned(), glob(value)?)
+            }
+            Field::Nist => Self::Nist(value.to_owned()),
+            Field::Tag => keyed_glob(value, Self::Tag)?,
+            Field::Cwe => Self::Cwe(weakness(value)?),
+            Field::Cvss => Self::Cvss(comparison(value)?),
+            Field::Epss => Self::Epss(comparison(value)?),
+            Field::Kev => Self::Kev(word(value)?),
+            Field::Search => Self::Search(Pattern::substring(value).ok_or_else(shorter_text)?),
+        })
+    }
+
+    pub fn holds_for(&self, finding: &Finding<'_>, now: Timestamp) -> bool {
+        let Finding { requirement, baseline, effective } = *finding;
+        let latest = || latest_decision(requirement.decisions(), now);
+        match self {
+            Self::Status(status) => effective.status == *status,
+            Self::Severity(severity) => effective.severity == *severity,
+            Self::Impact(comparison) => comparison.holds_for(effective.impact),
+            Self::RawImpact(comparison) => comparison.holds_for(requirement.impact()),
+            Self::Disposition(kind) => latest().map(disposition) == Some(*kind),
+            Self::PoamType(kind) => latest() == Some(DecisionKind::Poam(*kind)),
+            Self::Poams(state) => has_live_poam(requirement, now) == (*state == PoamState::Valid),
+            Self::Baseline(glob) => glob.matches(&baseline.name),
+            Self::BaselineLabel(key, glob) => {
+                baseline.label(key).is_some_and(|label| glob.matches(label))
+            }
+            Self::Id(id) => {
+                requirement.id() == id
+                    || other_ids(requirement).any(|other| other.eq_ignore_ascii_case(id))
+            }
+            Self::IdGlob(glob) => {
+                glob.matches(requirement.id())
+                    || other_ids(requirement).any(|other| glob.matches(other))
+            }
+            Self::Cci(cci) => requirement.tag("cci").any(|found| found.eq_ignore_ascii_case(cci)),
+            Self::Nist(wanted) => {
+                requirement.tag("nist").any(|control| nist_covers(wanted, control))
+            }
+            Self::Tag(key, glob) => requirement.tag(key).any(|value| glob.matches(value)),
+            Self::Cwe(number) => weaknesses(requirement).any(|found| found == number),
+            Self::Cvss(comparison) => {
+                requirement.cvss().is_some_and(|score| comparison.holds_for(score))
+            }
+            Self::Epss(comparison) => {
+                requirement.epss().is_some_and(|score| comparison.holds_for(score))
+            }
+            Self::Kev(truth) => requirement.in_kev().unwrap_or(false) == (*truth == Truth::True),
+            Self::Search(text) => [requirement.id(), requirement.title()]
+                .into_iter()
+                .chain(requirement.descriptions())
+                .any(|part| text.matches(part)),
+        }
+    }
+}
+
+/// The other names that a requirement goes by: its bare advisory id, and those that a STIG gives it.
+fn other_ids(requirement: Requirement<'_>) -> impl Iterator<Item = &str> {
+    let stig_names =
+        ["stig_id", "gid", "gtitle"].into_iter().flat_map(move |key| requirement.tag(key));
+    unprefixed_advisory(requirement.id()).into_iter().chain(stig_names)
+}
+
+fn has_live_poam(requirement: Requirement<'_>, now: Timestamp) -> bool {
+    let mut decisions = requirement.decisions().iter();
+    decisions
+        .any(|decision| disposition(decision.kind) == OverrideType::Poam && is_live(decision, now))
+}
+
+fn word<V: Vocabulary>(value: &str) -> Result<V, Expected> {
+    V::from_typed(value).ok_or_else(|| format!("one of {}", V::names().join(", ")))
+}
+
+fn comparison(value: &str) -> Result<Comparison, Expected> {
+    Comparison::parse(value)
+        .ok_or_else(|| "a number after an optional >=, <=, >, < or =, such as \">=0.7\"".to_owned())
+}
+
+fn glob(value: &str) -> Result<Pattern, Expected> {
+    Pattern::glob(value).ok_or_else(shorter_text)
+}
+
+fn keyed_glob(value: &str, make: fn(String, Pattern) -> Condition) -> Result<Condition, Expected> {
+    let (key, value) = value.split_once(':').ok_or("key:value, where the value may be a glob")?;
+    Ok(make(key.to_owned(), glob(value)?))
+}
+
+fn weakness(value: &str) -> Result<String, Expected> {
+    let bare = value.trim().parse::<u32>().ok().map(|number| number.to_string());
+    bare.or_else(|| cwe_numbers(value).next().map(str::to_owned))
+        .ok_or_else(|| "an id such as CWE-79".to_owned())
+}
+
+fn shorter_text() -> Expected {
+    format!("text of at most {} bytes", Pattern::MAX_BYTES)
+}

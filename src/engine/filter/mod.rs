@@ -1,0 +1,134 @@
+//! Choosing requirements. Queries, aggregates and threshold rules all filter through here.
+//!
+//! A finding has to pass every clause of a filter, and any one value of a clause.
+
+mod comparison;
+mod condition;
+mod pattern;
+
+use condition::Condition;
+
+use super::scope::Finding;
+use crate::document::Requirement;
+use crate::text::quoted;
+use crate::time::Timestamp;
+use crate::vocabulary::vocabulary;
+
+vocabulary! {
+    /// What a clause looks at, cheapest to test first.
+    pub enum Field {
+        Status = "status",
+        Severity = "severity",
+        Impact = "impact",
+        RawImpact = "rawImpact",
+        Disposition = "disposition",
+        PoamType = "poamType",
+        Poams = "poams",
+        Baseline = "baseline",
+        BaselineLabel = "baselineLabel",
+        Id = "id",
+        Cci = "cci",
+        Nist = "nist",
+        Tag = "tag",
+        Cwe = "cwe",
+        Cvss = "cvss",
+        Epss = "epss",
+        Kev = "kev",
+        Search = "search",
+    }
+}
+
+impl Field {
+    pub fn is_numeric(self) -> bool {
+        matches!(self, Self::Impact | Self::RawImpact | Self::Cvss | Self::Epss)
+    }
+
+    /// For the fields that only some scanners report, whether the requirement has it.
+    pub fn is_reported_for(self, requirement: Requirement<'_>) -> Option<bool> {
+        match self {
+            Self::Cvss => Some(requirement.cvss().is_some()),
+            Self::Epss => Some(requirement.epss().is_some()),
+            Self::Kev => Some(requirement.in_kev().is_some()),
+            _ => None,
+        }
+    }
+}
+
+/// A value that its field cannot take.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{field} cannot be {value}")]
+pub struct FilterError {
+    pub field: Field,
+    /// The value, quoted.
+    pub value: String,
+    /// What the field does take.
+    pub expected: String,
+}
+
+#[derive(Debug, Default)]
+pub struct Filter {
+    clauses: Vec<Clause>,
+}
+
+#[derive(Debug)]
+pub struct Clause {
+    pub field: Field,
+    any_of: Vec<Condition>,
+    negated: bool,
+}
+
+impl Clause {
+    /// The most values that one clause takes.
+    pub const MAX_VALUES: usize = 1000;
+
+    pub fn new(
+        field: Field,
+        values: &[impl AsRef<str>],
+        negated: bool,
+    ) -> Result<Self, FilterError> {
+        if values.len() > Self::MAX_VALUES {
+            let value = format!("a list of {} values", values.len());
+            return Err(FilterError {
+                field,
+                value,
+                expected: format!("at most {} values", Self::MAX_VALUES),
+            });
+        }
+        let parse = |value: &str| {
+            Condition::parse(field, value).map_err(|expected| FilterError {
+                field,
+                value: quoted(value),
+                expected,
+            })
+        };
+        let any_of = values.iter().map(|value| parse(value.as_ref())).collect::<Result<_, _>>()?;
+        Ok(Self { field, any_of, negated })
+    }
+
+    pub fn admits(&self, finding: &Finding<'_>, now: Timestamp) -> bool {
+        self.any_of.iter().any(|condition| condition.holds_for(finding, now)) != self.negated
+    }
+}
+
+impl Filter {
+    /// Adds a clause, unless there are no values to look for.
+    pub fn require(&mut self, field: Field, values: &[impl AsRef<str>]) -> Result<(), FilterError> {
+        if !values.is_empty() {
+            self.add(Clause::new(field, values, false)?);
+        }
+        Ok(())
+    }
+
+    pub fn add(&mut self, clause: Clause) {
+        let position = self.clauses.partition_point(|earlier| earlier.field <= clause.field);
+        self.clauses.insert(position, clause);
+    }
+
+    pub fn clauses(&self) -> &[Clause] {
+        &self.clauses
+    }
+
+    pub fn admits(&self, finding: &Finding<'_>, now: Timestamp) -> bool {
+        self.clauses.iter().all(|clause| clause.admits(finding, now))
+    }
+}

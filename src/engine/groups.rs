@@ -1,0 +1,86 @@
+//! Counts broken down by baseline, severity, NIST family, tool or weakness.
+
+use std::borrow::Cow;
+
+use hashbrown::HashMap;
+use xxhash_rust::xxh3::Xxh3DefaultBuilder;
+
+use super::counts::Counts;
+use super::identifiers::{nist_family, weaknesses};
+use super::scope::{Finding, Scope};
+use crate::vocabulary::{Vocabulary, vocabulary};
+
+vocabulary! {
+    pub enum GroupBy {
+        Baseline = "baseline",
+        Severity = "severity",
+        NistFamily = "nistFamily",
+        Tool = "tool",
+        Cwe = "cwe",
+    }
+}
+
+/// The group of requirements that have no NIST family, or no weakness.
+pub const UNMAPPED: &str = "unmapped";
+/// The group of requirements whose baseline has no `tool` label.
+pub const UNLABELED: &str = "unlabeled";
+
+pub struct Group<'a> {
+    pub name: Cow<'a, str>,
+    /// Tells baselines of one name apart.
+    pub baseline_index: Option<usize>,
+    pub counts: Counts,
+}
+
+/// The groups that occur, sorted bytewise by name. A requirement counts once in each group it has.
+pub fn groups<'a>(scope: &'a Scope<'_>, by: GroupBy) -> Vec<Group<'a>> {
+    let mut groups = match by {
+        GroupBy::Baseline => by_baseline(scope),
+        GroupBy::Severity => by_keys(scope, |finding| [finding.effective.severity.name().into()]),
+        GroupBy::NistFamily => {
+            by_keys(scope, |finding| finding.requirement.tag("nist").filter_map(nist_family))
+        }
+        GroupBy::Tool => by_keys(scope, |finding| {
+            [finding
+                .baseline
+                .label("tool")
+                .filter(|tool| !tool.is_empty())
+                .unwrap_or(UNLABELED)
+                .into()]
+        }),
+        GroupBy::Cwe => by_keys(scope, |finding| weaknesses(finding.requirement).map(Cow::from)),
+    };
+    groups.sort_unstable_by(|a, b| (&a.name, a.baseline_index).cmp(&(&b.name, b.baseline_index)));
+    groups
+}
+
+fn by_baseline<'a>(scope: &'a Scope<'_>) -> Vec<Group<'a>> {
+    let baselines = scope.baselines().iter();
+    baselines
+        .map(|baseline| Group {
+            name: Cow::Borrowed(&baseline.name),
+            baseline_index: Some(baseline.index),
+            counts: baseline.findings(scope.now).collect(),
+        })
+        .collect()
+}
+
+fn by_keys<'a, K>(scope: &'a Scope<'_>, keys_of: impl Fn(Finding<'a>) -> K) -> Vec<Group<'a>>
+where
+    K: IntoIterator<Item = Cow<'a, str>>,
+{
+    let mut counts: HashMap<Cow<'a, str>, Counts, _> = HashMap::with_hasher(Xxh3DefaultBuilder);
+    let mut keys = Vec::new();
+    for finding in scope.findings() {
+        keys.extend(keys_of(finding));
+        keys.sort_unstable();
+        keys.dedup();
+        if keys.is_empty() {
+            keys.push(UNMAPPED.into());
+        }
+        for key in keys.drain(..) {
+            counts.entry(key).or_default().add(finding.effective);
+        }
+    }
+    counts.into_iter().map(|(name, counts)| Group { name, baseline_index: None, counts }).collect()
+}

@@ -1,0 +1,9 @@
+//! The rules: status, filters, counts and thresholds. Plain functions over documents, with no I/O.
+
+pub mod counts;
+pub mod filter;
+pub mod groups;
+pub mod identifiers;
+pub mod scope;
+pub mod status;
+pub mod threshold;

@@ -1,0 +1,173 @@
+//! The requirements that one question is about: one document's, or those of a set read as one.
+//!
+//! Real scans repeat baseline names and requirement ids, so identity here is position, and nothing
+//! is ever merged or dropped.
+
+use std::borrow::Cow;
+
+use super::filter::Filter;
+use super::status::Effective;
+use crate::document::{Baseline, Document, Requirement};
+use crate::text::non_blank;
+use crate::time::Timestamp;
+
+pub struct Scope<'a> {
+    baselines: Vec<ScopedBaseline<'a>>,
+    documents: Vec<&'a Document>,
+    pub now: Timestamp,
+}
+
+pub struct ScopedBaseline<'a> {
+    /// The position among all baselines of the scope.
+    pub index: usize,
+    /// The position of its document in the scope.
+    pub document: usize,
+    /// In a set, the name stands behind its scanner's: `grype/alpine:3.11`.
+    pub name: Cow<'a, str>,
+    pub baseline: Baseline<'a>,
+    origin: Option<Origin<'a>>,
+}
+
+/// Where a baseline of a set came from. It shows as three labels.
+#[derive(Clone)]
+struct Origin<'a> {
+    tool: String,
+    tool_version: Option<&'a str>,
+    source: &'a str,
+}
+
+/// A requirement, judged at the scope's time.
+#[derive(Clone, Copy)]
+pub struct Finding<'a> {
+    pub requirement: Requirement<'a>,
+    pub baseline: &'a ScopedBaseline<'a>,
+    pub effective: Effective,
+}
+
+/// A finding's place in its scope. It is small, since a query keeps one for every match.
+#[derive(Debug, Clone, Copy)]
+pub struct Position {
+    baseline: u32,
+    requirement: u32,
+}
+
+/// Something about a set that could mislead a reader who goes by names.
+#[derive(Debug, PartialEq, Eq)]
+pub enum MergeWarning<'a> {
+    LabelOverwritten { label: &'static str, index: usize },
+    DuplicateBaselineName { name: &'a str, indexes: Vec<usize> },
+}
+
+const ORIGIN_LABELS: [&str; 3] = ["tool", "toolVersion", "sourceDocument"];
+
+impl<'a> Scope<'a> {
+    pub fn single(document: &'a Document, now: Timestamp) -> Self {
+        let mut scope = Self { baselines: Vec::new(), documents: Vec::new(), now };
+        scope.add(document, None);
+        scope
+    }
+
+    /// Several documents as one, each given with the name that the caller knows it by.
+    pub fn set(members: impl IntoIterator<Item = (&'a Document, &'a str)>, now: Timestamp) -> Self {
+        let mut scope = Self { baselines: Vec::new(), documents: Vec::new(), now };
+        for (position, (document, source)) in members.into_iter().enumerate() {
+            let text = |object, member| non_blank(document.root().get(object)?.str(member)?);
+            let name = text("tool", "name").or_else(|| text("generator", "name"));
+            let tool = name.map_or_else(|| format!("doc{position}"), str::to_lowercase);
+            scope.add(
+                document,
+                Some(&Origin { tool, tool_version: text("tool", "version"), source }),
+            );
+        }
+        scope
+    }
+
+    fn add(&mut self, document: &'a Document, origin: Option<&Origin<'a>>) {
+        for baseline in document.baselines() {
+            let name = origin.map_or(baseline.name().into(), |origin| {
+                format!("{}/{}", origin.tool, baseline.name()).into()
+            });
+            let (index, document) = (self.baselines.len(), self.documents.len());
+            self.baselines.push(ScopedBaseline {
+                index,
+                document,
+                name,
+                baseline,
+                origin: origin.cloned(),
+            });
+        }
+        self.documents.push(document);
+    }
+
+    pub fn documents(&self) -> &[&'a Document] {
+        &self.documents
+    }
+
+    pub fn baselines(&self) -> &[ScopedBaseline<'a>] {
+        &self.baselines
+    }
+
+    /// Every requirement, in document order.
+    pub fn findings(&self) -> impl Iterator<Item = Finding<'_>> {
+        self.baselines.iter().flat_map(|baseline| baseline.findings(self.now))
+    }
+
+    /// Where the findings that a filter admits are, in document order.
+    pub fn select(&self, filter: &Filter) -> Vec<Position> {
+        let mut positions = Vec::new();
+        for (baseline, scoped) in (0..).zip(&self.baselines) {
+            let admitted = (0..)
+                .zip(scoped.findings(self.now))
+                .filter(|(_, finding)| filter.admits(finding, self.now));
+            positions.extend(admitted.map(|(requirement, _)| Position { baseline, requirement }));
+        }
+        positions
+    }
+
+    pub fn finding(&self, position: Position) -> Finding<'_> {
+        let scoped = &self.baselines[position.baseline as usize];
+        scoped.judge(scoped.baseline.requirement(position.requirement as usize), self.now)
+    }
+
+    pub fn merge_warnings(&self) -> Vec<MergeWarning<'_>> {
+        let merged = || self.baselines.iter().filter(|scoped| scoped.origin.is_some());
+        let mut warnings = Vec::new();
+        for scoped in merged() {
+            let overwritten =
+                ORIGIN_LABELS.into_iter().filter(|label| scoped.baseline.label(label).is_some());
+            warnings.extend(
+                overwritten
+                    .map(|label| MergeWarning::LabelOverwritten { label, index: scoped.index }),
+            );
+        }
+        let mut by_name: Vec<(&str, usize)> =
+            merged().map(|scoped| (&*scoped.name, scoped.index)).collect();
+        by_name.sort_unstable();
+        warnings.extend(by_name.chunk_by(|a, b| a.0 == b.0).filter(|same| same.len() > 1).map(
+            |same| MergeWarning::DuplicateBaselineName {
+                name: same[0].0,
+                indexes: same.iter().map(|&(_, index)| index).collect(),
+            },
+        ));
+        warnings
+    }
+}
+
+impl ScopedBaseline<'_> {
+    pub fn findings(&self, now: Timestamp) -> impl Iterator<Item = Finding<'_>> {
+        self.baseline.requirements().map(move |requirement| self.judge(requirement, now))
+    }
+
+    fn judge<'s>(&'s self, requirement: Requirement<'s>, now: Timestamp) -> Finding<'s> {
+        Finding { requirement, baseline: self, effective: Effective::of(requirement, now) }
+    }
+
+    pub fn label(&self, key: &str) -> Option<&str> {
+        match (&self.origin, ORIGIN_LABELS.iter().position(|&label| label == key)) {
+            (Some(origin), Some(which)) => {
+                [Some(&*origin.tool), origin.tool_version, Some(origin.source)][which]
+            }
+            _ => self.baseline.label(key),
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! A requirement's effective status, impact and severity. Every tool gets them from here.
+//!
+//! The `effectiveStatus`, `effectiveImpact` and `disposition` that a document stores are never read:
+//! they were right, at best, when it was written.
+
+use crate::document::{
+    Decision, DecisionKind, OverrideType, Requirement, ResultCounts, Severity, Status,
+};
+use crate::time::Timestamp;
+
+/// What a requirement amounts to at one moment.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Effective {
+    pub status: Status,
+    pub impact: f64,
+    pub severity: Severity,
+}
+
+impl Effective {
+    pub fn of(requirement: Requirement<'_>, now: Timestamp) -> Self {
+        let decisions = requirement.decisions();
+        let status = status(requirement.results(), requirement.impact(), decisions, now);
+        let impact =
+            governing(decisions, now, |decision| decision.impact).unwrap_or(requirement.impact());
+        Self {
+            status,
+            impact,
+            severity: requirement.severity().unwrap_or_else(|| severity_of(impact)),
+        }
+    }
+}
+
+/// The governing override's status; else `error`; else `notApplicable` at impact 0; else the worst result.
+pub fn status<'a>(
+    results: &ResultCounts,
+    own_impact: f64,
+    decisions: impl IntoIterator<Item = &'a Decision>,
+    now: Timestamp,
+) -> Status {
+    governing(decisions, now, |decision| decision.status).unwrap_or_else(|| match worst(results) {
+        Status::Error => Status::Error,
+        _ if own_impact == 0.0 => Status::NotApplicable,
+        worst => worst,
+    })
+}
+
+/// The worst of the results. With none, nothing has been reviewed.
+pub fn worst(results: &ResultCounts) -> Status {
+    [Status::Error, Status::Failed, Status::Passed, Status::NotApplicable]
+        .into_iter()
+        .find(|&status| results.of(status) > 0)
+        .unwrap_or(Status::NotReviewed)
+}
+
+pub fn severity_of(impact: f64) -> Severity {
+    match impact {
+        0.9.. => Severity::Critical,
+        0.7.. => Severity::High,
+        0.4.. => Severity::Medium,
+        _ if impact > 0.0 => Severity::Low,
+        _ => Severity::Informational,
+    }
+}
+
+/// The kind of the latest live override or POA&M.
+pub fn latest_decision(decisions: &[Decision], now: Timestamp) -> Option<DecisionKind> {
+    governing(decisions, now, |decision| Some(decision.kind))
+}
+
+/// A decision's kind as a disposition, which calls every kind of POA&M `poam`.
+pub fn disposition(kind: DecisionKind) -> OverrideType {
+    match kind {
+        DecisionKind::Override(kind) => kind,
+        DecisionKind::Poam(_) => OverrideType::Poam,
+    }
+}
+
+pub fn is_live(decision: &Decision, now: Timestamp) -> bool {
+    decision.expires_at > now
+}
+
+/// A field of the latest live decision that has it. Of two applied at once, the first governs.
+fn governing<'a, T>(
+    decisions: impl IntoIterator<Item = &'a Decision>,
+    now: Timestamp,
+    field: impl Fn(&Decision) -> Option<T>,
+) -> Option<T> {
+    decisions
+        .into_iter()
+        .filter(|decision| is_live(decision, now))
+        .filter_map(|decision| Some((decision.applied_at, field(decision)?)))
+        .min_by_key(|&(applied_at, _)| std::cmp::Reverse(applied_at))
+        .map(|(_, value)| value)
+}

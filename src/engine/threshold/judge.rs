@@ -1,0 +1,309 @@
+//! Holding a scope against a threshold. Every check runs, and each failure names what is behind it.
+
+use hashbrown::HashMap;
+
+use super::{Bucket, BucketBounds, Level, Policy, Rule, Threshold};
+use crate::document::{Requirement, Severity, Status};
+use crate::engine::counts::{BUCKETS, Counts, Percent};
+use crate::engine::filter::{Clause, Field};
+use crate::engine::identifiers::unprefixed_advisory;
+use crate::engine::scope::{Finding, Scope};
+use crate::engine::status::Effective;
+use crate::text::counted;
+
+/// One check that did not hold.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Failure<'a> {
+    pub message: String,
+    /// The ids of the first requirements behind it, in document order.
+    pub controls: Vec<&'a str>,
+    /// How many requirements are behind it in all.
+    pub control_count: usize,
+}
+
+impl<'a> Failure<'a> {
+    /// How many requirements a failure names.
+    pub const MAX_CONTROLS: usize = 20;
+
+    fn new(message: String, behind: impl IntoIterator<Item = Finding<'a>>) -> Self {
+        let mut behind = behind.into_iter();
+        let controls: Vec<_> = behind
+            .by_ref()
+            .take(Self::MAX_CONTROLS)
+            .map(|finding| finding.requirement.id())
+            .collect();
+        Self { message, control_count: controls.len() + behind.count(), controls }
+    }
+}
+
+impl Threshold {
+    /// Every failure, in a fixed order. None means that the threshold holds.
+    pub fn judge<'a>(&self, scope: &'a Scope<'_>) -> Vec<Failure<'a>> {
+        let counts: Counts = scope.findings().collect();
+        let mut failures = Vec::new();
+        for (position, policy) in self.policies.iter().enumerate() {
+            let first = failures.len();
+            policy.judge(scope, &counts, &mut failures);
+            if self.policies.len() > 1 {
+                let prefix = format!("[{}#{}] ", self.name, position + 1);
+                failures[first..]
+                    .iter_mut()
+                    .for_each(|failure| failure.message.insert_str(0, &prefix));
+            }
+        }
+        let empty =
+            scope.documents().iter().filter(|document| document.requirement_count() == 0).count();
+        if empty > 0 {
+            failures.push(Failure::new(
+                format!("nothing to judge: no requirements in {}", counted(empty, "document")),
+                [],
+            ));
+        }
+        failures
+    }
+}
+
+impl Policy {
+    fn judge<'a>(&self, scope: &'a Scope<'_>, counts: &Counts, failures: &mut Vec<Failure<'a>>) {
+        let informational = Level::Severity(Severity::Informational);
+        let is_named_twice = |bucket: &Bucket| {
+            bucket.level == Level::None
+                && self.buckets.contains_key(&Bucket { level: informational, ..*bucket })
+        };
+        for bucket in self.buckets.keys().filter(|bucket| is_named_twice(bucket)) {
+            let message = format!(
+                "{}: none and informational are one severity; keep only informational",
+                bucket.status_key()
+            );
+            failures.push(Failure::new(message, []));
+        }
+
+        let compliance = counts.compliance();
+        if let Some(min) = self.compliance.min.map(Percent).filter(|&min| compliance < min) {
+            let open = scope.findings().filter(|finding| is_open(finding.effective));
+            failures.push(Failure::new(
+                format!("compliance {compliance} is below minimum {min}"),
+                open,
+            ));
+        }
+        if let Some(max) = self.compliance.max.map(Percent).filter(|&max| compliance > max) {
+            failures
+                .push(Failure::new(format!("compliance {compliance} exceeds maximum {max}"), []));
+        }
+
+        for (bucket, bounds) in self.buckets.iter().filter(|(bucket, _)| !is_named_twice(bucket)) {
+            bucket.judge_count(bounds, scope, counts, failures);
+            bucket.judge_controls(&bounds.controls, scope, failures);
+        }
+        for rule in &self.rules {
+            rule.judge(scope, failures);
+        }
+    }
+}
+
+/// Whether a requirement counts against compliance.
+fn is_open(effective: Effective) -> bool {
+    !matches!(effective.status, Status::Passed | Status::NotApplicable)
+}
+
+impl Bucket {
+    fn status_key(self) -> &'static str {
+        BUCKETS[self.status].0
+    }
+
+    fn status(self) -> Status {
+        BUCKETS[self.status].1
+    }
+
+    /// `None` for the total, which takes every severity.
+    fn severity(self) -> Option<Severity> {
+        match self.level {
+            Level::Severity(severity) => Some(severity),
+            Level::None => Some(Severity::Informational),
+            Level::Total => None,
+        }
+    }
+
+    fn has_severity_of(self, effective: Effective) -> bool {
+        self.severity().is_none_or(|severity| severity == effective.severity)
+    }
+
+    fn holds(self, effective: Effective) -> bool {
+        effective.status == self.status() && self.has_severity_of(effective)
+    }
+
+    fn label(self) -> String {
+        format!("{}.{}", self.status_key(), self.level.key())
+    }
+
+    fn judge_count<'a>(
+        self,
+        bounds: &BucketBounds,
+        scope: &'a Scope<'_>,
+        counts: &Counts,
+        failures: &mut Vec<Failure<'a>>,
+    ) {
+        let count = self.severity().map_or(counts.with_status(self.status()), |severity| {
+            counts.with(self.status(), severity)
+        });
+        if let Some(min) = bounds.count.min.filter(|&min| count < min) {
+            // Only for too few passes can one say which requirements are missing.
+            let missing = scope.findings().filter(|finding| {
+                self.status() == Status::Passed
+                    && self.has_severity_of(finding.effective)
+                    && is_open(finding.effective)
+            });
+            failures.push(Failure::new(
+                format!("{}: {count} is below minimum {min}", self.label()),
+                missing,
+            ));
+        }
+        if let Some(max) = bounds.count.max.filter(|&max| count > max) {
+            let inside = scope.findings().filter(|finding| self.holds(finding.effective));
+            failures.push(Failure::new(
+                format!("{}: {count} exceeds maximum {max}", self.label()),
+                inside,
+            ));
+        }
+    }
+
+    /// Every requirement with a listed id has to be in this bucket.
+    fn judge_controls<'a>(
+        self,
+        ids: &[String],
+        scope: &'a Scope<'_>,
+        failures: &mut Vec<Failure<'a>>,
+    ) {
+        if ids.is_empty() {
+            return;
+        }
+        let mut entries: HashMap<&str, Vec<Effective>> =
+            ids.iter().map(|id| (id.as_str(), Vec::new())).collect();
+        for finding in scope.findings() {
+            if let Some(same_id) = entries.get_mut(finding.requirement.id()) {
+                same_id.push(finding.effective);
+            }
+        }
+        let label = self.label();
+        let expected = format!(
+            "{}/{}",
+            self.status_key(),
+            self.severity().map_or(Level::Total, Level::Severity).key()
+        );
+        for (id, same_id) in ids.iter().filter_map(|id| Some((id, entries.remove(id.as_str())?))) {
+            if same_id.is_empty() {
+                failures.push(Failure::new(
+                    format!("{label}: expected control {id} not found in results"),
+                    [],
+                ));
+            }
+            for (position, found) in
+                same_id.iter().enumerate().filter(|&(_, &found)| !self.holds(found))
+            {
+                let status = BUCKETS
+                    .iter()
+                    .find(|&&(_, status)| status == found.status)
+                    .map_or("", |&(key, _)| key);
+                let entry = if same_id.len() > 1 {
+                    format!(" (entry {} of {})", position + 1, same_id.len())
+                } else {
+                    String::new()
+                };
+                let message = format!(
+                    "{label}: control {id} expected {expected} but found {status}/{}{entry}",
+                    found.severity
+                );
+                failures.push(Failure::new(message, []));
+            }
+        }
+    }
+}
+
+impl Rule {
+    fn judge<'a>(&self, scope: &'a Scope<'_>, failures: &mut Vec<Failure<'a>>) {
+        let matching = || scope.findings().filter(|finding| self.filter.admits(finding, scope.now));
+        let (label, count) = (&self.label, matching().count());
+        let before = failures.len();
+        if let Some(max) = self.matches.max.filter(|&max| count > max) {
+            failures
+                .push(Failure::new(format!("{label}: {count} matched, maximum {max}"), matching()));
+        }
+        if let Some(min) = self.matches.min.filter(|&min| count < min) {
+            failures.push(Failure::new(format!("{label}: {count} matched, minimum {min}"), []));
+        }
+        if failures.len() == before {
+            failures.extend(self.judge_missing_evidence(scope));
+        }
+    }
+
+    /// A rule that holds only if the unknown turns out well does not hold.
+    fn judge_missing_evidence<'a>(&self, scope: &'a Scope<'_>) -> Option<Failure<'a>> {
+        let evidence = Evidence::of(scope, self.filter.clauses());
+        let (mut certain, mut undecided, mut fields) = (0, Vec::new(), Vec::new());
+        for finding in scope.findings() {
+            let clauses = self.filter.clauses().iter();
+            let is_unknown = |clause: &Clause| evidence.lacks(clause.field, &finding);
+            if clauses
+                .clone()
+                .all(|clause| is_unknown(clause) || clause.admits(&finding, scope.now))
+            {
+                match clauses.clone().find(|clause| is_unknown(clause)) {
+                    None => certain += 1,
+                    Some(clause) => {
+                        undecided.push(finding);
+                        fields.extend(
+                            (!fields.contains(&clause.field.to_string()))
+                                .then(|| clause.field.to_string()),
+                        );
+                    }
+                }
+            }
+        }
+        let could_break = self.matches.max.is_some_and(|max| certain + undecided.len() > max)
+            || self.matches.min.is_some_and(|min| certain < min);
+        could_break.then(|| {
+            let (fields, count) = (fields.join(" or "), counted(undecided.len(), "requirement"));
+            Failure::new(
+                format!("{}: cannot be judged, no {fields} data for {count}", self.label),
+                undecided,
+            )
+        })
+    }
+}
+
+/// Which documents of a scope report each of the fields that only some scanners do.
+struct Evidence(Vec<(Field, Vec<bool>)>);
+
+impl Evidence {
+    fn of(scope: &Scope<'_>, clauses: &[Clause]) -> Self {
+        let reported = |field: Field| {
+            let documents = scope.documents().iter();
+            documents
+                .map(|document| {
+                    document.requirements().any(|found| field.is_reported_for(found) != Some(false))
+                })
+                .collect()
+        };
+        Self(clauses.iter().map(|clause| (clause.field, reported(clause.field))).collect())
+    }
+
+    fn lacks(&self, field: Field, finding: &Finding<'_>) -> bool {
+        let requirement = finding.requirement;
+        if field.is_reported_for(requirement) != Some(false) || requirement.is_placeholder() {
+            return false;
+        }
+        let scanner_reports_it = self
+            .0
+            .iter()
+            .any(|(known, reported)| *known == field && reported[finding.baseline.document]);
+        // Scanners mark only what is in the KEV catalogue, but every vulnerability has a score.
+        !scanner_reports_it || (field != Field::Kev && is_vulnerability(requirement))
+    }
+}
+
+fn is_vulnerability(requirement: Requirement<'_>) -> bool {
+    let id = requirement.id();
+    id.starts_with("CVE-")
+        || unprefixed_advisory(id).is_some()
+        || requirement.node().list("affectedPackages").next().is_some()
+}

@@ -1,0 +1,225 @@
+//! YAML or JSON to a [`Threshold`]. A key that is not understood is refused, never skipped: a typo
+//! must not turn into a gate that always passes.
+
+use std::fmt;
+
+use serde::Deserialize;
+use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, Visitor};
+
+use super::{Bucket, Level, Policy, Range, Threshold};
+use crate::document::Severity;
+use crate::engine::counts::BUCKETS;
+use crate::text::{clip, quoted};
+use crate::vocabulary::Vocabulary;
+
+/// Why a threshold is refused.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct SpecError(String);
+
+impl Threshold {
+    /// The longest text that is read as a threshold.
+    pub const MAX_BYTES: usize = 4 << 20;
+
+    /// Reads the policies in `text`. Failures call it `name` if it has more than one.
+    pub fn parse(text: &str, name: &str) -> Result<Self, SpecError> {
+        if text.len() > Self::MAX_BYTES {
+            return Err(SpecError(format!(
+                "it is over {} MB, which no threshold is",
+                Self::MAX_BYTES >> 20
+            )));
+        }
+        let policies: Vec<Policy> = serde_saphyr::from_str_multiple(text).map_err(|error| {
+            SpecError(clip(&error.without_snippet().to_string(), 400).into_owned())
+        })?;
+        let which = match policies.iter().position(Policy::asserts_nothing) {
+            None if !policies.is_empty() => return Ok(Self { name: name.to_owned(), policies }),
+            Some(position) if policies.len() > 1 => format!("policy {}", position + 1),
+            _ => "it".to_owned(),
+        };
+        Err(SpecError(format!(
+            "{which} asserts nothing, so every document would pass; add a min, max, controls or rules"
+        )))
+    }
+}
+
+impl<'de> Deserialize<'de> for Policy {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut policy = Self::default();
+        Entry { policy: &mut policy, place: Place::Root }.deserialize(deserializer)?;
+        Ok(policy)
+    }
+}
+
+/// Where a run of keys leads. Nesting and dots are the same walk, so `failed: {high.max: 0}` works too.
+#[derive(Clone, Copy)]
+enum Place {
+    Root,
+    Compliance,
+    ComplianceBound(End),
+    Status(usize),
+    Bucket(Bucket),
+    CountBound(Bucket, End),
+    Controls(Bucket),
+    Rules,
+}
+
+#[derive(Clone, Copy)]
+enum End {
+    Min,
+    Max,
+}
+
+impl Place {
+    fn children(self) -> Vec<(&'static str, Self)> {
+        let ends = [("min", End::Min), ("max", End::Max)].into_iter();
+        match self {
+            Self::Root => {
+                let statuses = BUCKETS
+                    .iter()
+                    .enumerate()
+                    .map(|(status, &(key, _))| (key, Self::Status(status)));
+                [("compliance", Self::Compliance)]
+                    .into_iter()
+                    .chain(statuses)
+                    .chain([("rules", Self::Rules)])
+                    .collect()
+            }
+            Self::Compliance => ends.map(|(key, end)| (key, Self::ComplianceBound(end))).collect(),
+            Self::Status(status) => {
+                let levels = Severity::ALL
+                    .iter()
+                    .copied()
+                    .map(Level::Severity)
+                    .chain([Level::None, Level::Total]);
+                levels.map(|level| (level.key(), Self::Bucket(Bucket { status, level }))).collect()
+            }
+            Self::Bucket(bucket) => {
+                let bounds = ends.map(|(key, end)| (key, Self::CountBound(bucket, end)));
+                bounds.chain([("controls", Self::Controls(bucket))]).collect()
+            }
+            Self::ComplianceBound(_) | Self::CountBound(..) | Self::Controls(_) | Self::Rules => {
+                Vec::new()
+            }
+        }
+    }
+}
+
+impl Level {
+    pub(super) fn key(self) -> &'static str {
+        match self {
+            Self::Severity(severity) => severity.name(),
+            Self::None => "none",
+            Self::Total => "total",
+        }
+    }
+}
+
+/// Reading a key moves on from a place, or refuses the key while the parser is still on its line.
+impl<'de> DeserializeSeed<'de> for Place {
+    type Value = Self;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.split('.').try_fold(self, |place, key| {
+            let children = place.children();
+            children.iter().find(|&&(known, _)| known == key).map(|&(_, child)| child).ok_or_else(
+                || {
+                    let known: Vec<_> = children.iter().map(|&(known, _)| known).collect();
+                    let expected =
+                        if known.is_empty() { "a value".to_owned() } else { known.join(", ") };
+                    de::Error::custom(format!("unknown key {} (expected {expected})", quoted(key)))
+                },
+            )
+        })
+    }
+}
+
+/// The value at one place, read into the policy.
+struct Entry<'p> {
+    policy: &'p mut Policy,
+    place: Place,
+}
+
+impl<'de> DeserializeSeed<'de> for Entry<'_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        match self.place {
+            Place::Root | Place::Compliance | Place::Status(_) | Place::Bucket(_) => {
+                deserializer.deserialize_any(self)
+            }
+            Place::ComplianceBound(end) => match f64::deserialize(deserializer)? {
+                percent if percent.is_finite() => self.policy.compliance.set(end, percent),
+                _ => Err(de::Error::custom("a compliance bound has to be a percentage")),
+            },
+            Place::CountBound(bucket, end) => self
+                .policy
+                .buckets
+                .entry(bucket)
+                .or_default()
+                .count
+                .set(end, usize::deserialize(deserializer)?),
+            Place::Controls(bucket) => {
+                self.policy
+                    .buckets
+                    .entry(bucket)
+                    .or_default()
+                    .controls
+                    .extend(Vec::<String>::deserialize(deserializer)?);
+                Ok(())
+            }
+            Place::Rules => {
+                self.policy.rules.append(&mut Vec::deserialize(deserializer)?);
+                Ok(())
+            }
+        }
+    }
+}
+
+impl<'de> Visitor<'de> for Entry<'_> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let keys: Vec<_> = self.place.children().into_iter().map(|(key, _)| key).collect();
+        let count = if matches!(self.place, Place::Bucket(_)) { "a whole number, or " } else { "" };
+        write!(f, "{count}a map with any of {}", keys.join(", "))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
+        while let Some(place) = map.next_key_seed(self.place)? {
+            map.next_value_seed(Entry { policy: self.policy, place })?;
+        }
+        Ok(())
+    }
+
+    /// A heading with nothing under it.
+    fn visit_unit<E>(self) -> Result<(), E> {
+        Ok(())
+    }
+
+    /// A bare count asks for exactly that many.
+    fn visit_u64<E: de::Error>(self, count: u64) -> Result<(), E> {
+        let (Place::Bucket(bucket), Ok(exact)) = (self.place, usize::try_from(count)) else {
+            return Err(E::invalid_type(de::Unexpected::Unsigned(count), &self));
+        };
+        let range = &mut self.policy.buckets.entry(bucket).or_default().count;
+        range.set(End::Min, exact).and_then(|()| range.set(End::Max, exact))
+    }
+
+    fn visit_i64<E: de::Error>(self, count: i64) -> Result<(), E> {
+        match u64::try_from(count) {
+            Ok(count) => self.visit_u64(count),
+            Err(_) => Err(E::invalid_value(de::Unexpected::Signed(count), &self)),
+        }
+    }
+}
+
+impl<T> Range<T> {
+    fn set<E: de::Error>(&mut self, end: End, value: T) -> Result<(), E> {
+        let bound = match end {
+            End::Min => &mut self.min,
+            End::Max => &mut self.max,
+        };
+        bound.replace(value).map_or(Ok(()), |_| Err(E::custom("this bound is given twice")))
+    }
+}

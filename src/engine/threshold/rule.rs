@@ -1,0 +1,173 @@
+//! A rule: a bound on how many requirements match a filter.
+//!
+//! ```yaml
+//! - name: open findings need a plan
+//!   where: {status: failed, severity: {not: [low]}, poams: none-valid}
+//!   max: 0
+//! ```
+
+use std::fmt;
+
+use serde::Deserialize;
+use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+
+use super::Range;
+use crate::engine::filter::{Clause, Field, Filter};
+use crate::text::quoted;
+use crate::vocabulary::Vocabulary;
+
+#[derive(Debug, Deserialize)]
+#[serde(try_from = "WrittenRule")]
+pub(super) struct Rule {
+    /// What failures call the rule.
+    pub label: String,
+    pub filter: Filter,
+    pub matches: Range<usize>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct WrittenRule {
+    name: Option<String>,
+    #[serde(default, rename = "where")]
+    clauses: Clauses,
+    min: Option<usize>,
+    max: Option<usize>,
+}
+
+impl TryFrom<WrittenRule> for Rule {
+    type Error = String;
+
+    fn try_from(rule: WrittenRule) -> Result<Self, String> {
+        let Clauses { filter, mut written } = rule.clauses;
+        written.sort();
+        let label = rule
+            .name
+            .filter(|name| !name.is_empty())
+            .unwrap_or_else(|| format!("rule {{{}}}", written.join(", ")));
+        let matches = Range { min: rule.min, max: rule.max };
+        if matches.is_open() {
+            return Err(format!("{} asserts nothing; give it a min or a max", quoted(&label)));
+        }
+        Ok(Self { label, filter, matches })
+    }
+}
+
+#[derive(Default)]
+struct Clauses {
+    filter: Filter,
+    /// Each clause as `status: failed|error`.
+    written: Vec<String>,
+}
+
+impl<'de> Deserialize<'de> for Clauses {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self::default())
+    }
+}
+
+impl<'de> Visitor<'de> for Clauses {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a map of filters")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some(key) = map.next_key::<String>()? {
+            let field = Field::from_name(&key).ok_or_else(|| {
+                de::Error::custom(format!(
+                    "unknown key {} (expected {})",
+                    quoted(&key),
+                    Field::names().join(", ")
+                ))
+            })?;
+            let (values, negated) = map.next_value_seed(Values { field, negated: false })?;
+            if values.is_empty() || values.iter().any(String::is_empty) {
+                return Err(de::Error::custom(format!("{field} has an empty value")));
+            }
+            let clause = Clause::new(field, &values, negated).map_err(|error| {
+                de::Error::custom(format!("{error} (expected {})", error.expected))
+            })?;
+            self.filter.add(clause);
+            self.written.push(format!(
+                "{field}: {}{}",
+                if negated { "not " } else { "" },
+                values.join("|")
+            ));
+        }
+        Ok(self)
+    }
+}
+
+/// One value, a list, or either of those under `not`.
+#[derive(Clone, Copy)]
+struct Values {
+    field: Field,
+    negated: bool,
+}
+
+impl Values {
+    /// YAML has already read `1.10` as 1.1, which as an id would match the wrong control.
+    fn number<E: de::Error>(self, number: impl fmt::Display) -> Result<(Vec<String>, bool), E> {
+        if self.field.is_numeric() || self.field == Field::Cwe {
+            Ok((vec![number.to_string()], self.negated))
+        } else {
+            Err(E::custom(format!("{} takes text; put the number in quotes", self.field)))
+        }
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Values {
+    type Value = (Vec<String>, bool);
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Self::Value, D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Values {
+    type Value = (Vec<String>, bool);
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "a value for {}, a list of them, or {{not: …}}", self.field)
+    }
+
+    fn visit_str<E>(self, value: &str) -> Result<Self::Value, E> {
+        Ok((vec![value.to_owned()], self.negated))
+    }
+
+    fn visit_bool<E: de::Error>(self, value: bool) -> Result<Self::Value, E> {
+        self.visit_str(&value.to_string())
+    }
+
+    fn visit_u64<E: de::Error>(self, value: u64) -> Result<Self::Value, E> {
+        self.number(value)
+    }
+
+    fn visit_i64<E: de::Error>(self, value: i64) -> Result<Self::Value, E> {
+        self.number(value)
+    }
+
+    fn visit_f64<E: de::Error>(self, value: f64) -> Result<Self::Value, E> {
+        self.number(value)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Self::Value, A::Error> {
+        Ok((Vec::deserialize(de::value::SeqAccessDeserializer::new(list))?, self.negated))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+        let misused = || {
+            de::Error::custom(format!(
+                "under {}, a map holds one `not`, with a value or a list",
+                self.field
+            ))
+        };
+        if self.negated || map.next_key::<String>()?.as_deref() != Some("not") {
+            return Err(misused());
+        }
+        let values = map.next_value_seed(Self { negated: true, ..self })?;
+        map.next_key::<String>()?.map_or(Ok(values), |_| Err(misused()))
+    }
+}

@@ -1,0 +1,218 @@
+//! A tool's parameters, stated once: they give the input schema, and guide the reading of a call.
+//!
+//! The schema keeps to the keywords that every model provider accepts. Reading forgives what clients
+//! really send: `null` or `""` for nothing, JSON inside a string, one value for a list.
+
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value, json};
+
+use super::error::ToolError;
+use crate::text::quoted;
+use crate::vocabulary::Vocabulary;
+
+#[derive(Clone, Copy)]
+pub struct Parameter {
+    pub name: &'static str,
+    kind: Kind,
+    description: &'static str,
+    required: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Kind {
+    Text,
+    Integer,
+    /// Text, of which the schema lists the usual values. The tool judges what it is given.
+    Choice(fn() -> Vec<&'static str>),
+    List(&'static Kind),
+    /// A bare string stands for the first of the fields.
+    Object(&'static [Parameter]),
+    /// An object with any members, or text for the tool to parse.
+    AnyObject,
+}
+
+impl Parameter {
+    /// Every word of a description is paid for on every turn, so it may be empty.
+    pub const fn new(name: &'static str, kind: Kind, description: &'static str) -> Self {
+        Self { name, kind, description, required: false }
+    }
+
+    #[must_use]
+    pub const fn required(self) -> Self {
+        Self { required: true, ..self }
+    }
+}
+
+impl Kind {
+    pub fn schema(self) -> Value {
+        match self {
+            Self::Text => json!({"type": "string"}),
+            Self::Integer => json!({"type": "integer"}),
+            Self::Choice(values) => json!({"type": "string", "enum": values()}),
+            Self::List(item) => json!({"type": "array", "items": item.schema()}),
+            Self::AnyObject => json!({"type": "object", "properties": {}}),
+            Self::Object(fields) => {
+                let described = |field: &Parameter| {
+                    let mut schema = field.kind.schema();
+                    if !field.description.is_empty() {
+                        schema["description"] = field.description.into();
+                    }
+                    (field.name.to_owned(), schema)
+                };
+                let properties: Map<_, _> = fields.iter().map(described).collect();
+                let required: Vec<_> =
+                    fields.iter().filter(|field| field.required).map(|field| field.name).collect();
+                let mut schema = json!({"type": "object", "properties": properties, "additionalProperties": false});
+                if !required.is_empty() {
+                    schema["required"] = required.into();
+                }
+                schema
+            }
+        }
+    }
+
+    /// The value in its declared type, or `None` for one that says nothing.
+    fn read(self, value: Value, name: &str) -> Result<Option<Value>, ToolError> {
+        let value = match (self, value) {
+            (_, Value::Null) => return Ok(None),
+            (_, Value::String(text)) if text.is_empty() => return Ok(None),
+            (Self::Text | Self::Choice(_), value) => value,
+            (_, Value::String(text)) => self.unquoted(&text).unwrap_or(Value::String(text)),
+            (_, value) => value,
+        };
+        Ok(Some(match (self, value) {
+            (_, Value::Null) => return Ok(None),
+            (Self::Text | Self::Choice(_), text @ Value::String(_))
+            | (Self::AnyObject, text @ (Value::String(_) | Value::Object(_))) => text,
+            (Self::Text | Self::Choice(_), scalar @ (Value::Number(_) | Value::Bool(_))) => {
+                scalar.to_string().into()
+            }
+            (Self::Integer, Value::Number(number)) => {
+                whole(&number).ok_or_else(|| self.mismatch(name))?.into()
+            }
+            (Self::List(item), Value::Array(values)) => return item.read_each(values, name),
+            (Self::List(item @ Self::Choice(_)), Value::String(words)) => {
+                return item
+                    .read_each(words.split(',').map(|word| word.trim().into()).collect(), name);
+            }
+            (Self::List(item), value) => return item.read_each(vec![value], name),
+            (Self::Object(fields), Value::Object(members)) => {
+                read_members(fields, members, name)?.into()
+            }
+            (Self::Object([first, ..]), text @ Value::String(_)) => json!({first.name: text}),
+            _ => return Err(self.mismatch(name)),
+        }))
+    }
+
+    /// What a string holds, if that is JSON that this kind could take.
+    fn unquoted(self, text: &str) -> Option<Value> {
+        let value: Value = serde_json::from_str(text).ok()?;
+        (value.is_array() || value.is_object() || value.is_null() || matches!(self, Self::Integer))
+            .then_some(value)
+    }
+
+    fn read_each(self, values: Vec<Value>, name: &str) -> Result<Option<Value>, ToolError> {
+        let mut items = Vec::with_capacity(values.len());
+        for (index, value) in values.into_iter().enumerate() {
+            // A blank among objects keeps its place, since replies name those by position.
+            let blank = || matches!(self, Self::Object(_)).then(|| json!({}));
+            items.extend(self.read(value, &format!("{name}[{index}]"))?.or_else(blank));
+        }
+        Ok((!items.is_empty()).then(|| items.into()))
+    }
+
+    fn mismatch(self, name: &str) -> ToolError {
+        let expected = match self {
+            Self::Text => "a string".to_owned(),
+            Self::Integer => "a whole number".to_owned(),
+            Self::Choice(values) => format!("one of {}", values().join(", ")),
+            Self::List(_) => "a list".to_owned(),
+            Self::Object(fields) => format!("an object with {}", names(fields).join(" or ")),
+            Self::AnyObject => "an object".to_owned(),
+        };
+        ToolError::argument(
+            format!("{name} has the wrong type"),
+            format!("Give {name} {expected}."),
+        )
+    }
+}
+
+#[expect(
+    clippy::cast_possible_truncation,
+    reason = "a number past the range saturates, which keeps its meaning"
+)]
+fn whole(number: &serde_json::Number) -> Option<i64> {
+    number
+        .as_i64()
+        .or_else(|| number.as_f64().filter(|float| float.fract() == 0.0).map(|float| float as i64))
+}
+
+fn names(parameters: &[Parameter]) -> Vec<&'static str> {
+    parameters.iter().map(|parameter| parameter.name).collect()
+}
+
+fn read_members(
+    parameters: &[Parameter],
+    members: Map<String, Value>,
+    owner: &str,
+) -> Result<Map<String, Value>, ToolError> {
+    let full_name =
+        |name: &str| if owner.is_empty() { name.to_owned() } else { format!("{owner}.{name}") };
+    let mut read = Map::new();
+    for (name, value) in members {
+        let Some(parameter) = parameters.iter().find(|parameter| parameter.name == name) else {
+            let known = names(parameters);
+            let guess = nearest(&name, parameters)
+                .map(|near| format!("; did you mean {}?", full_name(near)))
+                .unwrap_or_default();
+            let message = format!("unknown argument {}{guess}", quoted(&full_name(&name)));
+            return Err(ToolError::argument(
+                message,
+                format!("Use only these: {}.", known.join(", ")),
+            ));
+        };
+        read.extend(parameter.kind.read(value, &full_name(&name))?.map(|value| (name, value)));
+    }
+    match parameters
+        .iter()
+        .find(|parameter| parameter.required && !read.contains_key(parameter.name))
+    {
+        Some(Parameter { name, kind, .. }) => {
+            Err(ToolError::argument(format!("{name} is required"), kind.mismatch(name).next_call))
+        }
+        None => Ok(read),
+    }
+}
+
+/// The parameter that was most likely meant: one that has a field of this name, or else is spelt most like it.
+fn nearest(unknown: &str, parameters: &[Parameter]) -> Option<&'static str> {
+    let has_field = |parameter: &&Parameter| matches!(parameter.kind, Kind::Object(fields) if names(fields).contains(&unknown));
+    let typed = crate::text::clip(unknown, 64).to_lowercase();
+    let likeness =
+        |parameter: &&Parameter| strsim::jaro_winkler(&typed, &parameter.name.to_lowercase());
+    let by_spelling = || parameters.iter().rev().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+    parameters.iter().find(has_field).or_else(by_spelling).map(|parameter| parameter.name)
+}
+
+/// The arguments of one call, each in its declared type, with those that say nothing removed.
+pub struct Arguments(Map<String, Value>);
+
+impl Arguments {
+    pub fn new(parameters: &[Parameter], given: Map<String, Value>) -> Result<Self, ToolError> {
+        read_members(parameters, given, "").map(Self)
+    }
+
+    pub fn parse<T: DeserializeOwned>(self) -> Result<T, ToolError> {
+        Ok(serde_json::from_value(Value::Object(self.0))?)
+    }
+}
+
+/// The value that a [`Kind::Choice`] argument names.
+pub fn choice<V: Vocabulary>(name: &str, word: &str) -> Result<V, ToolError> {
+    V::from_typed(word).ok_or_else(|| {
+        ToolError::argument(
+            format!("{name} cannot be {}", quoted(word)),
+            format!("Give {name} one of {}.", V::names().join(", ")),
+        )
+    })
+}

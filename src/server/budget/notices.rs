@@ -1,0 +1,47 @@
+//! The sentences of a reply's `notice`, held to a size that leaves room for the answer.
+
+use super::size_of_json;
+use crate::text::{clip, counted};
+
+#[derive(Debug, Clone, Default)]
+pub struct Notices {
+    text: String,
+    /// How many did not fit.
+    dropped: usize,
+}
+
+impl Notices {
+    /// As JSON, without the sentence that counts the dropped ones.
+    const MAX_BYTES: usize = 1100;
+
+    /// Adds a sentence. Add the ones that matter most first.
+    pub fn add(&mut self, sentence: impl AsRef<str>) {
+        let sentence = clip(sentence.as_ref(), 400);
+        if size_of_json(&self.text) + size_of_json(&sentence) > Self::MAX_BYTES {
+            self.dropped += 1;
+            return;
+        }
+        if !self.text.is_empty() {
+            self.text.push(' ');
+        }
+        self.text.push_str(&sentence);
+    }
+
+    pub fn extend(&mut self, sentences: impl IntoIterator<Item = impl AsRef<str>>) {
+        for sentence in sentences {
+            self.add(sentence);
+        }
+    }
+
+    /// The whole notice, ending in `last`, which is not held to the size.
+    pub fn finish(&self, last: &str) -> Option<String> {
+        let dropped = if self.dropped == 0 {
+            String::new()
+        } else {
+            format!("({} left out.)", counted(self.dropped, "more notice"))
+        };
+        let parts: Vec<_> =
+            [&self.text, &dropped, last].into_iter().filter(|part| !part.is_empty()).collect();
+        (!parts.is_empty()).then(|| parts.join(" "))
+    }
+}

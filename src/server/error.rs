@@ -1,0 +1,147 @@
+//! How a tool call fails. The JSON goes in the result's text, and always says what to call next.
+
+use serde::Serialize;
+
+use crate::engine::filter::FilterError;
+use crate::text::clip;
+use crate::vocabulary::vocabulary;
+use crate::workspace::AccessError;
+
+vocabulary! {
+    /// A condition of a file or a document.
+    pub enum Code {
+        DocumentNotFound = "DOCUMENT_NOT_FOUND",
+        PathDenied = "PATH_DENIED",
+        TooLarge = "TOO_LARGE",
+        WrongDocType = "WRONG_DOC_TYPE",
+        SchemaInvalid = "SCHEMA_INVALID",
+        HandleStale = "HANDLE_STALE",
+        CacheMiss = "CACHE_MISS",
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct ToolError {
+    /// `None` for a mistake in the arguments.
+    pub code: Option<Code>,
+    pub message: String,
+    pub next_call: String,
+    details: Vec<(&'static str, String)>,
+}
+
+/// No text of an error is longer, so that an error is within every ceiling too.
+const MAX_TEXT_BYTES: usize = 1000;
+
+impl ToolError {
+    pub fn coded(code: Code, message: impl Into<String>, next_call: impl Into<String>) -> Self {
+        Self { code: Some(code), ..Self::argument(message, next_call) }
+    }
+
+    pub fn argument(message: impl Into<String>, next_call: impl Into<String>) -> Self {
+        Self {
+            code: None,
+            message: message.into(),
+            next_call: next_call.into(),
+            details: Vec::new(),
+        }
+    }
+
+    #[must_use]
+    pub fn detail(mut self, key: &'static str, value: impl Into<String>) -> Self {
+        self.details.push((key, value.into()));
+        self
+    }
+
+    /// Names the argument at fault, for a call that has several sources.
+    #[must_use]
+    pub fn in_slot(mut self, slot: &str) -> Self {
+        self.message = format!("{slot}: {}", self.message);
+        self.detail("slot", slot)
+    }
+
+    /// The failure to read the source given as `argument`.
+    pub fn of_access(error: &AccessError, argument: &str) -> Self {
+        let coded = |code, next_call: String| Self::coded(code, error.to_string(), next_call);
+        match error {
+            AccessError::Denied { path, .. } => {
+                coded(Code::PathDenied, format!("Give {argument} a path inside HDF_MCP_ROOT."))
+                    .detail("path", path)
+            }
+            AccessError::NotFound { path, .. } => {
+                let next_call = format!(
+                    "Check the path, which is relative to HDF_MCP_ROOT, and give {argument} again."
+                );
+                coded(Code::DocumentNotFound, next_call).detail("path", path)
+            }
+            AccessError::Changing { path } => coded(
+                Code::DocumentNotFound,
+                "Call again once the file is completely written.".to_owned(),
+            )
+            .detail("path", path),
+            AccessError::TooLarge { path, .. } => {
+                let next_call = format!(
+                    "Give {argument} a smaller file, or have the deployer raise HDF_MCP_MAX_SIZE."
+                );
+                coded(Code::TooLarge, next_call).detail("path", path)
+            }
+            AccessError::Stale { path } => coded(
+                Code::HandleStale,
+                format!("Give {argument} the path, or get a fresh handle from hdf_open."),
+            )
+            .detail("path", path),
+            AccessError::CacheMiss { sha256 } => {
+                let next_call =
+                    "Produce the document again, with output set if it should last.".to_owned();
+                coded(Code::CacheMiss, next_call).detail("contentSha256", sha256)
+            }
+            AccessError::BadHandle => Self::argument(
+                format!("{argument} has a handle that cannot be decoded"),
+                "Pass the handle exactly as a reply gave it, or pass a path.",
+            ),
+        }
+    }
+
+    pub fn to_json(&self) -> String {
+        #[derive(Serialize)]
+        #[serde(untagged, rename_all_fields = "camelCase")]
+        enum Shape<'a> {
+            Coded {
+                is_error: bool,
+                code: Code,
+                message: &'a str,
+                next_call: &'a str,
+                #[serde(skip_serializing_if = "indexmap::IndexMap::is_empty")]
+                details: indexmap::IndexMap<&'a str, std::borrow::Cow<'a, str>>,
+            },
+            Argument {
+                error: &'a str,
+                next_call: &'a str,
+            },
+        }
+        let (message, next_call) =
+            (&clip(&self.message, MAX_TEXT_BYTES), &clip(&self.next_call, MAX_TEXT_BYTES));
+        let details = self
+            .details
+            .iter()
+            .map(|(key, value)| (*key, clip(value, MAX_TEXT_BYTES / 2)))
+            .collect();
+        let shape = match self.code {
+            Some(code) => Shape::Coded { is_error: true, code, message, next_call, details },
+            None => Shape::Argument { error: message, next_call },
+        };
+        serde_json::to_string(&shape).unwrap_or_default()
+    }
+}
+
+impl From<FilterError> for ToolError {
+    fn from(error: FilterError) -> Self {
+        Self::argument(error.to_string(), format!("Give {} {}.", error.field, error.expected))
+    }
+}
+
+/// Serializing our own replies cannot fail; if it ever does, the caller hears of it.
+impl From<serde_json::Error> for ToolError {
+    fn from(error: serde_json::Error) -> Self {
+        Self::argument(error.to_string(), "Check the arguments against the tool's input schema.")
+    }
+}

@@ -1,0 +1,13 @@
+//! What every tool stands on: settings, arguments, errors, the token budget and the resources.
+
+pub mod arguments;
+pub mod budget;
+pub mod error;
+mod resources;
+mod service;
+pub mod settings;
+pub mod sources;
+pub mod tool;
+mod transcript;
+
+pub use service::Session;

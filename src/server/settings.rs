@@ -1,0 +1,174 @@
+//! The `HDF_MCP_*` variables. One that cannot be read stops start-up, so that a typo never quietly
+//! means the default.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use hdf_mcp_protocol::ContentMode;
+use log::LevelFilter;
+
+use crate::text::quoted;
+use crate::workspace::Limits;
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{name} cannot be {}: use {expected}", quoted(value))]
+pub struct SettingError {
+    pub name: &'static str,
+    pub value: String,
+    pub expected: String,
+}
+
+#[derive(Debug, Clone)]
+pub struct Settings {
+    pub root: PathBuf,
+    pub limits: Limits,
+    pub writes_enabled: bool,
+    pub log_level: LevelFilter,
+    /// Names of tools and profiles, separated by commas. Blank means all.
+    pub tools: String,
+    pub content: ContentMode,
+}
+
+/// Command-line flags, each of which beats its variable.
+#[derive(Debug, Default)]
+pub struct Flags {
+    pub tools: Option<String>,
+    pub content: Option<String>,
+}
+
+const MEGABYTE: usize = 1 << 20;
+
+impl Settings {
+    /// `variable` looks a name up in the environment.
+    pub fn read(
+        flags: Flags,
+        variable: impl Fn(&str) -> Option<OsString>,
+    ) -> Result<Self, SettingError> {
+        let text = |name: &str| variable(name).map(|value| value.to_string_lossy().into_owned());
+        let size = |name, default| {
+            parse(
+                name,
+                text(name),
+                default,
+                parse_size,
+                "a size above zero, such as 52428800 or 300MB",
+            )
+        };
+        let content_name = if flags.content.is_some() { "--content" } else { "HDF_MCP_CONTENT" };
+        let content = flags.content.or_else(|| text("HDF_MCP_CONTENT"));
+        let log_level = text("HDF_MCP_LOG_LEVEL");
+        Ok(Self {
+            root: variable("HDF_MCP_ROOT")
+                .filter(|root| !root.is_empty())
+                .unwrap_or_else(|| ".".into())
+                .into(),
+            limits: Limits {
+                max_size: size("HDF_MCP_MAX_SIZE", 50 * MEGABYTE)?,
+                cache_bytes: size("HDF_MCP_CACHE_BYTES", 256 * MEGABYTE)?,
+            },
+            // Anything but a clear yes leaves writing off.
+            writes_enabled: text("HDF_MCP_ENABLE_WRITES").is_some_and(|word| {
+                matches!(word.trim().to_ascii_lowercase().as_str(), "1" | "true" | "yes" | "on")
+            }),
+            log_level: parse(
+                "HDF_MCP_LOG_LEVEL",
+                log_level,
+                LevelFilter::Info,
+                parse_level,
+                "error, warn, info or debug",
+            )?,
+            tools: flags.tools.or_else(|| text("HDF_MCP_TOOLS")).unwrap_or_default(),
+            content: parse(
+                content_name,
+                content,
+                ContentMode::Auto,
+                parse_content,
+                "auto, structured, both or text",
+            )?,
+        })
+    }
+}
+
+/// Blank is the same as unset, and case does not matter.
+fn parse<T>(
+    name: &'static str,
+    value: Option<String>,
+    default: T,
+    parser: fn(&str) -> Option<T>,
+    expected: &str,
+) -> Result<T, SettingError> {
+    let Some(value) = value.filter(|value| !value.trim().is_empty()) else { return Ok(default) };
+    parser(&value.trim().to_ascii_lowercase()).ok_or_else(|| SettingError {
+        name,
+        value,
+        expected: expected.to_owned(),
+    })
+}
+
+/// Bytes, or a whole number of units that are powers of 1024.
+fn parse_size(text: &str) -> Option<usize> {
+    let (number, unit) =
+        text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
+    let unit = match unit.trim_start() {
+        "" | "b" => 1,
+        "k" | "kb" | "kib" => 1 << 10,
+        "m" | "mb" | "mib" => MEGABYTE,
+        "g" | "gb" | "gib" => 1 << 30,
+        _ => return None,
+    };
+    number
+        .parse::<usize>()
+        .ok()?
+        .checked_mul(unit)
+        .filter(|&size| size > 0 && isize::try_from(size).is_ok())
+}
+
+fn parse_level(text: &str) -> Option<LevelFilter> {
+    if text == "warning" { Some(LevelFilter::Warn) } else { text.parse().ok() }
+}
+
+fn parse_content(text: &str) -> Option<ContentMode> {
+    match text {
+        "auto" => Some(ContentMode::Auto),
+        "structured" => Some(ContentMode::Structured),
+        "both" => Some(ContentMode::Both),
+        "text" => Some(ContentMode::Text),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn with(name: &str, value: &str) -> Result<Settings, SettingError> {
+        Settings::read(Flags::default(), |asked| (asked == name).then(|| value.into()))
+    }
+
+    #[test]
+    fn sizes_take_units() {
+        for (text, bytes) in [
+            ("", 52_428_800),
+            ("817", 817),
+            ("300MB", 300 << 20),
+            (" 2 GiB ", 2 << 30),
+            ("64k", 65_536),
+        ] {
+            assert_eq!(with("HDF_MCP_MAX_SIZE", text).unwrap().limits.max_size, bytes, "{text}");
+        }
+        for text in ["0", "-5", "1.5MB", "MB", "lots", "99999999999999999999", "99999999999GB"] {
+            assert_eq!(
+                with("HDF_MCP_CACHE_BYTES", text).unwrap_err().name,
+                "HDF_MCP_CACHE_BYTES",
+                "{text}"
+            );
+        }
+    }
+
+    #[test]
+    fn only_a_clear_yes_enables_writes() {
+        let enabled = |word| with("HDF_MCP_ENABLE_WRITES", word).unwrap().writes_enabled;
+        assert_eq!(["1", " TRUE ", "yes", "on"].map(enabled), [true; 4]);
+        assert_eq!(["", "0", "y", "enabled"].map(enabled), [false; 4]);
+    }
+}

@@ -1,0 +1,121 @@
+//! What a tool consists of, and choosing which tools a server offers.
+
+use hdf_mcp_protocol::Annotations;
+use serde_json::value::RawValue;
+use serde_json::{Map, Value, json};
+
+use super::arguments::{Arguments, Kind, Parameter};
+use super::error::ToolError;
+use super::settings::SettingError;
+use crate::vocabulary::{Vocabulary, vocabulary};
+use crate::workspace::Workspace;
+
+pub struct Tool {
+    pub name: &'static str,
+    pub title: &'static str,
+    pub description: &'static str,
+    /// The profiles that include it, besides `all`.
+    pub profiles: &'static [Profile],
+    pub annotations: Annotations,
+    pub parameters: &'static [Parameter],
+    /// The members that every reply has, with their JSON types. A reply may have more.
+    pub always_returns: &'static [(&'static str, &'static str)],
+    pub run: fn(&Context, Arguments) -> Result<Reply, ToolError>,
+}
+
+pub const READ_ONLY: Annotations =
+    Annotations { read_only: true, destructive: false, idempotent: true, open_world: false };
+
+/// What all calls share.
+pub struct Context {
+    pub workspace: Workspace,
+}
+
+/// A successful answer.
+pub struct Reply {
+    pub payload: Box<RawValue>,
+    /// One line that gives the verdict, without the tool's name.
+    pub gist: String,
+}
+
+impl Reply {
+    pub fn new(answer: &impl serde::Serialize, gist: String) -> Result<Self, ToolError> {
+        Ok(Self { payload: serde_json::value::to_raw_value(answer)?, gist })
+    }
+}
+
+vocabulary! {
+    /// A word that selects several tools.
+    pub enum Profile {
+        Read = "read",
+        Hdf = "hdf",
+        All = "all",
+    }
+}
+
+impl Tool {
+    pub fn call(
+        &self,
+        context: &Context,
+        arguments: Map<String, Value>,
+    ) -> Result<Reply, ToolError> {
+        (self.run)(context, Arguments::new(self.parameters, arguments)?)
+    }
+
+    pub fn definition(&self) -> hdf_mcp_protocol::Tool {
+        let properties: Map<_, _> = self
+            .always_returns
+            .iter()
+            .map(|&(name, kind)| (name.to_owned(), json!({"type": kind})))
+            .collect();
+        let required: Vec<_> = self.always_returns.iter().map(|&(name, _)| name).collect();
+        hdf_mcp_protocol::Tool {
+            name: self.name,
+            title: self.title,
+            description: self.description,
+            input_schema: Kind::Object(self.parameters).schema(),
+            output_schema: Some(
+                json!({"type": "object", "properties": properties, "required": required}),
+            ),
+            annotations: self.annotations,
+        }
+    }
+
+    fn is_selected_by(&self, word: &str) -> bool {
+        self.name == word
+            || Profile::from_name(word)
+                .is_some_and(|profile| profile == Profile::All || self.profiles.contains(&profile))
+    }
+}
+
+/// The tools that a comma-separated list of tool and profile names selects, sorted by name.
+pub fn select(
+    registry: &[&'static Tool],
+    selection: &str,
+) -> Result<Vec<&'static Tool>, SettingError> {
+    let selection = if selection.trim().is_empty() { Profile::All.name() } else { selection };
+    let words: Vec<_> =
+        selection.split(',').map(str::trim).filter(|word| !word.is_empty()).collect();
+    let unknown =
+        words.iter().copied().find(|word| !registry.iter().any(|tool| tool.is_selected_by(word)));
+    if let Some(value) = unknown.or(words.is_empty().then_some(selection)) {
+        let tools: Vec<_> = registry.iter().map(|tool| tool.name).collect();
+        let expected = format!(
+            "the profiles {}, or the tools {}",
+            Profile::names().join(", "),
+            tools.join(", ")
+        );
+        return Err(SettingError {
+            name: "--tools or HDF_MCP_TOOLS",
+            value: value.to_owned(),
+            expected,
+        });
+    }
+    let mut selected: Vec<_> = registry
+        .iter()
+        .copied()
+        .filter(|tool| words.iter().any(|word| tool.is_selected_by(word)))
+        .collect();
+    selected.sort_by_key(|tool| tool.name);
+    Ok(selected)
+}

@@ -1,0 +1,114 @@
+//! `hdf_inspect`: the structure and metadata of a document of any type. Never its requirements.
+
+mod sections;
+
+use indexmap::IndexMap;
+use sections::{Section, Shown};
+use serde::{Deserialize, Serialize};
+
+use super::overview::{self, Overview};
+use super::shared::{PAGE, SOURCE, VERBOSITY};
+use crate::server::arguments::{Arguments, Kind, Parameter};
+use crate::server::budget::{List, Notices, Packer, Page, Paging, Verbosity};
+use crate::server::error::ToolError;
+use crate::server::sources::SourceArgument;
+use crate::server::tool::{Context, Profile, READ_ONLY, Reply, Tool};
+use crate::text::quoted;
+
+pub static TOOL: Tool = Tool {
+    name: "hdf_inspect",
+    title: "Inspect a document",
+    description: "Structure of any HDF document or scan: baselines, components, tool, scan time. \
+        No requirements (use hdf_query) and no `code` (read the source file).",
+    profiles: &[Profile::Read, Profile::Hdf],
+    annotations: READ_ONLY,
+    parameters: &[
+        SOURCE.required(),
+        Parameter::new("section", Kind::Text, "One key of structure"),
+        VERBOSITY,
+        PAGE,
+    ],
+    always_returns: overview::ALWAYS_RETURNED,
+    run,
+};
+
+/// The share of a page that the handle and the validation errors may take.
+const OVERVIEW_BYTES: usize = 3_000;
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Args {
+    source: SourceArgument,
+    section: Option<String>,
+    verbosity: Option<String>,
+    page: i64,
+}
+
+#[derive(Serialize)]
+struct Answer<'a> {
+    #[serde(flatten)]
+    overview: &'a Overview<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    section: Option<&'a str>,
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    structure: IndexMap<&'static str, Shown<'a>>,
+    #[serde(flatten)]
+    paging: Paging,
+}
+
+fn run(context: &Context, arguments: Arguments) -> Result<Reply, ToolError> {
+    let args: Args = arguments.parse()?;
+    let opened = args.source.open(&context.workspace, "source")?;
+    let mut notices = Notices::default();
+    let verbosity = Verbosity::read(args.verbosity.as_deref(), &mut notices);
+    let overview = Overview::new(&opened, OVERVIEW_BYTES, &mut notices);
+
+    let mut sections = sections::of(&opened.content, context.workspace.now());
+    sections.sort_by_key(|section| section.name);
+    let section =
+        args.section.as_deref().and_then(|name| choose(name, &mut sections, &mut notices));
+    let advice = match (section, verbosity) {
+        (None, Verbosity::Concise) => "Ask for one section, or use verbosity=full.",
+        (None, Verbosity::Full) => "Ask for one section.",
+        (Some(_), Verbosity::Concise) => "verbosity=full has larger pages.",
+        (Some(_), Verbosity::Full) => "",
+    };
+    let lists: Vec<_> = sections.iter().map(|section| List::Paged(&*section.rows)).collect();
+    let packer =
+        Packer { advice, ..Packer::new(verbosity.ceiling(), args.page, "entries", notices) };
+    let answer = packer.pack_any(&lists, |Page { lists, paging }| {
+        let structure = sections
+            .iter()
+            .zip(lists)
+            .filter_map(|(section, rows)| Some((section.name, section.show(rows)?)));
+        Answer { overview: &overview, section, structure: structure.collect(), paging }
+    })?;
+
+    let gist = if overview.valid {
+        format!("{} document structure.", overview.kind())
+    } else {
+        format!("{} (schema-invalid, {} error(s)).", overview.kind(), overview.error_count)
+    };
+    Reply::new(&answer, gist)
+}
+
+/// Keeps only the named section. An unknown name keeps them all, since the caller needs to see them.
+fn choose<'n>(
+    name: &'n str,
+    sections: &mut Vec<Section<'_>>,
+    notices: &mut Notices,
+) -> Option<&'n str> {
+    let names: Vec<_> = sections.iter().map(|section| section.name).collect();
+    if names.contains(&name) {
+        sections.retain(|section| section.name == name);
+        return Some(name);
+    }
+    if !names.is_empty() {
+        notices.add(format!(
+            "There is no section {}; this document has {}.",
+            quoted(name),
+            names.join(", ")
+        ));
+    }
+    None
+}

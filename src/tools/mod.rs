@@ -1,0 +1,15 @@
+//! One module a tool: its arguments, its schema and its handler. The rules live in the engine.
+
+mod aggregate;
+mod compliance;
+mod inspect;
+mod open;
+mod overview;
+mod query;
+mod shared;
+
+use crate::server::tool::Tool;
+
+/// The registry. Listing, selection and the manual's checks all come from it.
+pub static ALL: &[&Tool] =
+    &[&aggregate::TOOL, &compliance::TOOL, &inspect::TOOL, &open::TOOL, &query::TOOL];

@@ -1,0 +1,98 @@
+//! `hdf_open`: what a file is, whether it is valid, and a handle to it.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::overview::{self, Overview};
+use super::shared::SOURCE;
+use crate::document::{DocType, Document};
+use crate::engine::counts::{Counts, StatusBreakdown};
+use crate::engine::scope::Scope;
+use crate::server::arguments::Arguments;
+use crate::server::budget::{Ceiling, Notices};
+use crate::server::error::ToolError;
+use crate::server::sources::SourceArgument;
+use crate::server::tool::{Context, Profile, READ_ONLY, Reply, Tool};
+use crate::time::Timestamp;
+
+pub static TOOL: Tool = Tool {
+    name: "hdf_open",
+    title: "Open a document",
+    description: "Identify and validate an HDF document or raw scan; returns a summary and a handle. \
+        Optional: every tool takes a path directly.",
+    profiles: &[Profile::Read, Profile::Hdf],
+    annotations: READ_ONLY,
+    parameters: &[SOURCE.required()],
+    always_returns: overview::ALWAYS_RETURNED,
+    run,
+};
+
+/// The most that the notice, the summary and the reply's own names can take.
+const FIXED_PARTS_BYTES: usize = 1_800;
+
+#[derive(Deserialize)]
+struct Args {
+    source: SourceArgument,
+}
+
+#[derive(Serialize)]
+struct Answer<'a> {
+    #[serde(flatten)]
+    overview: Overview<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    summary: Option<Summary>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    notice: Option<String>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged, rename_all_fields = "camelCase")]
+enum Summary {
+    Results { baseline_count: usize, requirement_count: usize, status_breakdown: StatusBreakdown },
+    Baseline { requirement_count: usize },
+    System { component_count: usize, component_by_type: BTreeMap<&'static str, usize> },
+    Plan { assessment_count: usize },
+}
+
+fn run(context: &Context, arguments: Arguments) -> Result<Reply, ToolError> {
+    let opened = arguments.parse::<Args>()?.source.open(&context.workspace, "source")?;
+    let mut notices = Notices::default();
+    let overview =
+        Overview::new(&opened, Ceiling::SUMMARY.bytes() - FIXED_PARTS_BYTES, &mut notices);
+    let gist = format!(
+        "{} (schema {}), valid={}.",
+        overview.kind(),
+        overview.engine_schema_version,
+        overview.valid
+    );
+    let summary =
+        opened.content.document().and_then(|document| summarise(document, context.workspace.now()));
+    Reply::new(&Answer { overview, summary, notice: notices.finish("") }, gist)
+}
+
+fn summarise(document: &Document, now: Timestamp) -> Option<Summary> {
+    let requirement_count = document.requirement_count();
+    Some(match document.doc_type() {
+        DocType::Results => Summary::Results {
+            baseline_count: document.baselines().len(),
+            requirement_count,
+            status_breakdown: Scope::single(document, now)
+                .findings()
+                .collect::<Counts>()
+                .by_status(),
+        },
+        DocType::Baseline => Summary::Baseline { requirement_count },
+        DocType::System => {
+            let component_by_type = overview::components_by_type(document);
+            Summary::System { component_count: component_by_type.values().sum(), component_by_type }
+        }
+        DocType::Plan => {
+            Summary::Plan { assessment_count: document.root().list("assessments").count() }
+        }
+        DocType::Amendments
+        | DocType::EvidencePackage
+        | DocType::Comparison
+        | DocType::ChangeEvent => return None,
+    })
+}

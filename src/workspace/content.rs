@@ -1,0 +1,167 @@
+//! What a file's bytes turn out to be: HDF, a scan that converts to HDF, or neither.
+
+use super::Digest;
+use crate::convert::{self, ConvertError, Converter, Job, Undetected};
+use crate::document::schema::{self, Mode};
+use crate::document::{DocType, Document};
+use crate::input::json::Tree;
+use crate::input::{self, Body, Input};
+use crate::parallel;
+use crate::text::clip;
+use crate::time::Timestamp;
+use crate::vocabulary::Vocabulary;
+
+#[derive(Debug)]
+pub struct Content {
+    /// Of the bytes as they are on disk.
+    pub digest: Digest,
+    pub size: usize,
+    pub reading: Reading,
+    /// What was repaired on the way in, and what a converter warns of.
+    pub notes: Vec<String>,
+}
+
+#[derive(Debug)]
+pub enum Reading {
+    Hdf(Document),
+    Converted {
+        document: Document,
+        format: &'static str,
+        /// The scan has no time, so the document's is that of the conversion.
+        undated: bool,
+    },
+    /// A converter knows the format, but cannot make a document of this file.
+    Refused {
+        format: &'static str,
+        reason: String,
+    },
+    /// `line` is 0 when no one line is at fault.
+    Unrecognised {
+        reason: String,
+        line: usize,
+    },
+}
+
+impl Content {
+    /// `again` gives the same bytes once more; see [`input::read`].
+    pub(super) fn read<E>(
+        bytes: Vec<u8>,
+        digest: Digest,
+        again: impl FnOnce() -> Result<Vec<u8>, E>,
+        now: Timestamp,
+    ) -> Result<Self, E> {
+        let size = bytes.len();
+        let mut notes = Vec::new();
+        // Nearly every file is results or becomes them, so that schema is compiled while it is parsed.
+        let (input, ()) = parallel::join(
+            size,
+            || input::read(bytes, again),
+            || schema::prepare(DocType::Results, Mode::Lenient),
+        );
+        let reading = match input? {
+            Ok(Input { body, repairs }) => {
+                notes.extend(repairs.iter().map(ToString::to_string));
+                interpret(body, Job::new(now, digest.to_string()), &mut notes)
+            }
+            Err(error) => Reading::Unrecognised { line: error.line(), reason: error.to_string() },
+        };
+        Ok(Self { digest, size, reading, notes })
+    }
+
+    pub fn document(&self) -> Option<&Document> {
+        match &self.reading {
+            Reading::Hdf(document) | Reading::Converted { document, .. } => Some(document),
+            Reading::Refused { .. } | Reading::Unrecognised { .. } => None,
+        }
+    }
+
+    /// The document's type, or the empty string.
+    pub fn doc_type_name(&self) -> &'static str {
+        self.document().map_or("", |document| document.doc_type().name())
+    }
+
+    pub fn converted_from(&self) -> Option<&'static str> {
+        match self.reading {
+            Reading::Converted { format, .. } => Some(format),
+            _ => None,
+        }
+    }
+
+    /// When the scan ran, if that is known.
+    pub fn scan_time(&self) -> Option<Timestamp> {
+        match self.reading {
+            Reading::Converted { undated: true, .. } => None,
+            _ => self.document()?.timestamp(),
+        }
+    }
+
+    /// All the memory that keeping this costs.
+    pub(super) fn memory(&self) -> usize {
+        let heap = match &self.reading {
+            Reading::Hdf(document) | Reading::Converted { document, .. } => document.heap_bytes(),
+            Reading::Refused { reason, .. } | Reading::Unrecognised { reason, .. } => {
+                reason.capacity()
+            }
+        };
+        size_of::<Self>() + heap + self.notes.iter().map(String::capacity).sum::<usize>()
+    }
+}
+
+/// Valid HDF is HDF, whatever else it resembles. Otherwise a converter's claim comes first, since
+/// scanners use HDF's root names too: an SBOM has `components`.
+fn interpret(body: Body, job: Job, notes: &mut Vec<String>) -> Reading {
+    let doc_type = if let Body::Json(tree) = &body { DocType::detect(tree.root()) } else { None };
+    match (convert::detect(&body), doc_type, body) {
+        (claim, Some(doc_type), Body::Json(tree))
+            if claim.is_err() || schema::is_valid(tree.root(), doc_type, Mode::Lenient) =>
+        {
+            Reading::Hdf(Document::new(tree, doc_type))
+        }
+        (Ok(converter), _, body) => {
+            converted(converter, body, job, notes).unwrap_or_else(|error| Reading::Refused {
+                format: converter.name,
+                reason: error.to_string(),
+            })
+        }
+        (Err(undetected), _, body) => {
+            Reading::Unrecognised { reason: describe(&body, &undetected), line: 0 }
+        }
+    }
+}
+
+fn converted(
+    converter: &Converter,
+    body: Body,
+    job: Job,
+    notes: &mut Vec<String>,
+) -> Result<Reading, ConvertError> {
+    let conversion = converter.convert(&body, job)?;
+    drop(body);
+    notes.extend(conversion.warnings);
+    let tree = Tree::parse(conversion.product.json)
+        .map_err(|error| ConvertError::Refused(error.to_string()))?;
+    let document = Document::new(tree, converter.output);
+    Ok(Reading::Converted { document, format: converter.name, undated: conversion.product.undated })
+}
+
+fn describe(body: &Body, undetected: &Undetected) -> String {
+    let what = match body {
+        Body::Text(text) if text.trim().is_empty() => return "it is empty".to_owned(),
+        Body::Json(_) => "JSON of no HDF type",
+        Body::JsonLines(_) => "several JSON values, which is not valid JSON for an HDF document",
+        Body::Xml(text) if clip(text, 200).to_ascii_lowercase().contains("<html") => "a web page",
+        Body::Xml(_) => "XML",
+        Body::Text(_) => "not valid JSON or XML",
+    };
+    match undetected {
+        Undetected::Ambiguous { tied } => {
+            format!("it is {what}, and looks equally like {}", tied.join(" and "))
+        }
+        Undetected::Unknown { likely } if likely.is_empty() => {
+            format!("it is {what}, and no converter recognises it")
+        }
+        Undetected::Unknown { likely } => {
+            format!("it is {what}, and only partly looks like {}", likely.join(" or "))
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! SHA-256, which is a document's identity, and computing it while a file is read.
+
+use std::io::{self, Read};
+use std::sync::mpsc;
+use std::{fmt, thread};
+
+use sha2::{Digest as _, Sha256};
+
+use crate::input::json::PADDING;
+
+/// Displays and serializes as lower-case hex.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct Digest([u8; 32]);
+
+impl fmt::Display for Digest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.iter().try_for_each(|byte| write!(f, "{byte:02x}"))
+    }
+}
+
+impl From<Digest> for String {
+    fn from(digest: Digest) -> Self {
+        digest.to_string()
+    }
+}
+
+impl TryFrom<String> for Digest {
+    type Error = &'static str;
+
+    fn try_from(hex: String) -> Result<Self, Self::Error> {
+        let digit = |byte: u8| u8::try_from(char::from(byte).to_digit(16)?).ok();
+        let bytes =
+            hex.as_bytes().chunks(2).map(|pair| Some(digit(pair[0])? << 4 | digit(*pair.get(1)?)?));
+        let bytes: Option<Vec<u8>> = bytes.collect();
+        bytes.and_then(|bytes| bytes.try_into().ok()).map(Self).ok_or("not a SHA-256 digest")
+    }
+}
+
+/// Reads to the end, or to one byte past `limit`, into a buffer that the parser can use as it is.
+/// A large file is hashed on a second thread as its pieces arrive.
+pub fn read_and_hash(
+    file: &mut impl Read,
+    expected: usize,
+    limit: usize,
+) -> io::Result<(Vec<u8>, Digest)> {
+    const PIECE: usize = 1 << 20;
+
+    let mut bytes = vec![0; expected + PADDING];
+    let mut hasher = Sha256::new();
+    let mut filled = 0;
+    if expected > PIECE {
+        thread::scope(|scope| {
+            let (pieces, arriving) = mpsc::channel::<&[u8]>();
+            thread::Builder::new().spawn_scoped(scope, || {
+                for piece in arriving {
+                    hasher.update(piece);
+                }
+            })?;
+            for piece in bytes[..expected].chunks_mut(PIECE) {
+                let len = fill(file, piece)?;
+                filled += len;
+                pieces
+                    .send(&piece[..len])
+                    .map_err(|_| io::Error::other("the hashing thread stopped"))?;
+                if len < piece.len() {
+                    break;
+                }
+            }
+            io::Result::Ok(())
+        })?;
+    }
+    bytes.truncate(filled);
+    file.take((limit - filled) as u64 + 1).read_to_end(&mut bytes)?;
+    hasher.update(&bytes[filled..]);
+    Ok((bytes, Digest(hasher.finalize().into())))
+}
+
+/// Reads until the buffer is full or the file ends, and says how much it read.
+fn fill(file: &mut impl Read, buffer: &mut [u8]) -> io::Result<usize> {
+    let mut filled = 0;
+    while filled < buffer.len() {
+        match file.read(&mut buffer[filled..]) {
+            Ok(0) => break,
+            Ok(len) => filled += len,
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(filled)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_digest_is_of_what_was_read_even_if_the_file_grew_or_shrank() {
+        let file: Vec<u8> = (0..=250).cycle().take(3 << 20).collect();
+        for expected in [0, 10, (1 << 20) + 5, file.len(), file.len() + (2 << 20)] {
+            let (bytes, digest) = read_and_hash(&mut &file[..], expected, 8 << 20).unwrap();
+            assert!(bytes == file && digest == Digest(Sha256::digest(&file).into()), "{expected}");
+        }
+        assert_eq!(read_and_hash(&mut &file[..], 10, 100).unwrap().0.len(), 101);
+    }
+}

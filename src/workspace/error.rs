@@ -1,0 +1,35 @@
+//! Why a source could not be read. Messages show a path only as the caller wrote it.
+
+use std::io;
+
+use crate::text::quoted;
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum AccessError {
+    #[error("{} {why}", quoted(path))]
+    Denied { path: String, why: &'static str },
+    #[error("{} {why}", quoted(path))]
+    NotFound { path: String, why: &'static str },
+    #[error("{} is {}over the limit of {limit} bytes", quoted(path), size.map(|size| format!("{size} bytes, ")).unwrap_or_default())]
+    TooLarge { path: String, size: Option<u64>, limit: usize },
+    #[error("{} changed while it was being read", quoted(path))]
+    Changing { path: String },
+    #[error("{} has changed since this handle was made", quoted(path))]
+    Stale { path: String },
+    #[error("the handle's document was never saved, and is no longer in memory")]
+    CacheMiss { sha256: String },
+    #[error("the handle is not one that this server makes")]
+    BadHandle,
+}
+
+impl AccessError {
+    pub(super) fn unreadable(path: &str, error: &io::Error) -> Self {
+        log::debug!("event=unreadable path={} error={}", quoted(path), quoted(&error.to_string()));
+        let why = match error.kind() {
+            io::ErrorKind::NotFound => "does not exist",
+            io::ErrorKind::PermissionDenied => "cannot be read: permission denied",
+            _ => "cannot be read",
+        };
+        Self::NotFound { path: path.to_owned(), why }
+    }
+}
