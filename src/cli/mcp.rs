@@ -48,13 +48,15 @@ impl Mcp {
                 std::env::var_os(name)
             })?;
         let tools = tool::select(tools::ALL, &settings.tools)?;
+        let writes_enabled =
+            settings.writes_enabled && tools.iter().any(|tool| !tool.annotations.read_only);
         start_logging(settings.log_level);
         let root = quoted(&settings.root.to_string_lossy());
         log::info!(
             "event=start version={} root={root} tools={} writes={}",
             env!("CARGO_PKG_VERSION"),
             tools.len(),
-            settings.writes_enabled
+            writes_enabled
         );
         if !settings.root.is_dir() {
             log::warn!(
@@ -62,8 +64,10 @@ impl Mcp {
             );
         }
 
-        let context =
-            Context { workspace: Workspace::new(settings.root, settings.limits, Clock::system()) };
+        let context = Context {
+            workspace: Workspace::new(settings.root, settings.limits, Clock::system()),
+            writes_enabled,
+        };
         let mut connection =
             Connection::new(Session::new(Arc::new(context), tools), settings.content);
         let max_line_bytes = settings.limits.max_size.saturating_add(LINE_ALLOWANCE);

@@ -43,6 +43,12 @@ impl Document {
         Self { tree, doc_type, problems, index }
     }
 
+    /// [`Self::new`] for a tree that has just passed its schema.
+    pub fn known_valid(tree: Tree, doc_type: DocType) -> Self {
+        let index = Index::build(tree.root(), doc_type);
+        Self { tree, doc_type, problems: None, index }
+    }
+
     pub fn root(&self) -> Node<'_> {
         self.tree.root()
     }

@@ -22,6 +22,7 @@ pub struct Parameter {
 pub enum Kind {
     Text,
     Integer,
+    Boolean,
     /// Text, of which the schema lists the usual values. The tool judges what it is given.
     Choice(fn() -> Vec<&'static str>),
     List(&'static Kind),
@@ -48,6 +49,7 @@ impl Kind {
         match self {
             Self::Text => json!({"type": "string"}),
             Self::Integer => json!({"type": "integer"}),
+            Self::Boolean => json!({"type": "boolean"}),
             Self::Choice(values) => json!({"type": "string", "enum": values()}),
             Self::List(item) => json!({"type": "array", "items": item.schema()}),
             Self::AnyObject => json!({"type": "object", "properties": {}}),
@@ -90,6 +92,7 @@ impl Kind {
             (Self::Integer, Value::Number(number)) => {
                 whole(&number).ok_or_else(|| self.mismatch(name))?.into()
             }
+            (Self::Boolean, flag @ Value::Bool(_)) => flag,
             (Self::List(item), Value::Array(values)) => return item.read_each(values, name),
             (Self::List(item @ Self::Choice(_)), Value::String(words)) => {
                 return item
@@ -107,15 +110,18 @@ impl Kind {
     /// What a string holds, if that is JSON that this kind could take.
     fn unquoted(self, text: &str) -> Option<Value> {
         let value: Value = serde_json::from_str(text).ok()?;
-        (value.is_array() || value.is_object() || value.is_null() || matches!(self, Self::Integer))
-            .then_some(value)
+        (value.is_array()
+            || value.is_object()
+            || value.is_null()
+            || matches!(self, Self::Integer | Self::Boolean))
+        .then_some(value)
     }
 
     fn read_each(self, values: Vec<Value>, name: &str) -> Result<Option<Value>, ToolError> {
         let mut items = Vec::with_capacity(values.len());
         for (index, value) in values.into_iter().enumerate() {
             // A blank among objects keeps its place, since replies name those by position.
-            let blank = || matches!(self, Self::Object(_)).then(|| json!({}));
+            let blank = || matches!(self, Self::Object(_) | Self::AnyObject).then(|| json!({}));
             items.extend(self.read(value, &format!("{name}[{index}]"))?.or_else(blank));
         }
         Ok((!items.is_empty()).then(|| items.into()))
@@ -126,6 +132,7 @@ impl Kind {
             Self::Text => "a string".to_owned(),
             Self::Integer => "a whole number".to_owned(),
             Self::Choice(values) => format!("one of {}", values().join(", ")),
+            Self::Boolean => "true or false".to_owned(),
             Self::List(_) => "a list".to_owned(),
             Self::Object(fields) => format!("an object with {}", names(fields).join(" or ")),
             Self::AnyObject => "an object".to_owned(),

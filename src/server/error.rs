@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::engine::filter::FilterError;
 use crate::text::clip;
 use crate::vocabulary::vocabulary;
-use crate::workspace::AccessError;
+use crate::workspace::{AccessError, InvalidProduct};
 
 vocabulary! {
     /// A condition of a file or a document.
@@ -17,6 +17,11 @@ vocabulary! {
         SchemaInvalid = "SCHEMA_INVALID",
         HandleStale = "HANDLE_STALE",
         CacheMiss = "CACHE_MISS",
+        NoConverter = "NO_CONVERTER",
+        AmbiguousFormat = "AMBIGUOUS_FORMAT",
+        OutputExists = "OUTPUT_EXISTS",
+        WriteFailed = "WRITE_FAILED",
+        NoOverrideMatched = "NO_OVERRIDE_MATCHED",
     }
 }
 
@@ -89,6 +94,16 @@ impl ToolError {
                 format!("Give {argument} the path, or get a fresh handle from hdf_open."),
             )
             .detail("path", path),
+            AccessError::Exists { path } => coded(
+                Code::OutputExists,
+                format!("Give {argument} another path, or set overwrite to true."),
+            )
+            .detail("path", path),
+            AccessError::Unwritable { path, .. } => coded(
+                Code::WriteFailed,
+                format!("Give {argument} a file path in an existing folder that can be written."),
+            )
+            .detail("path", path),
             AccessError::CacheMiss { sha256 } => {
                 let next_call =
                     "Produce the document again, with output set if it should last.".to_owned();
@@ -130,6 +145,17 @@ impl ToolError {
             None => Shape::Argument { error: message, next_call },
         };
         serde_json::to_string(&shape).unwrap_or_default()
+    }
+}
+
+impl From<InvalidProduct> for ToolError {
+    fn from(error: InvalidProduct) -> Self {
+        let next_call = format!(
+            "Correct the input; hdf://schema/hdf-{}/{{def}} has each definition.",
+            error.doc_type
+        );
+        Self::coded(Code::SchemaInvalid, error.to_string(), next_call)
+            .detail("docType", error.doc_type.to_string())
     }
 }
 

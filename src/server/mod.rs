@@ -9,5 +9,6 @@ pub mod settings;
 pub mod sources;
 pub mod tool;
 mod transcript;
+pub mod write;
 
 pub use service::Session;

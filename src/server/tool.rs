@@ -26,9 +26,13 @@ pub struct Tool {
 pub const READ_ONLY: Annotations =
     Annotations { read_only: true, destructive: false, idempotent: true, open_world: false };
 
+pub const WRITES: Annotations = Annotations { read_only: false, ..READ_ONLY };
+
 /// What all calls share.
 pub struct Context {
     pub workspace: Workspace,
+    /// The deployer allows writing, and offers a tool that says it writes.
+    pub writes_enabled: bool,
 }
 
 /// A successful answer.

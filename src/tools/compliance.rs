@@ -240,10 +240,10 @@ impl ThresholdArgument {
                 ));
             }
             (Some(path), None) => {
-                let bytes = workspace
+                let file = workspace
                     .read(&path)
                     .map_err(|error| ToolError::of_access(&error, "threshold"))?;
-                (path.into(), input::decode(bytes).0)
+                (path.into(), input::decode(file.bytes).0)
             }
             (None, Some(Value::String(yaml))) => ("inline".into(), yaml),
             (None, Some(object)) => ("inline".into(), format!("{object:#}")),

@@ -17,3 +17,6 @@ pub const NIST: Parameter =
     Parameter::new("nist", Kind::List(&Kind::Text), "AC-2, or a glob: AC-*");
 pub const VERBOSITY: Parameter = Parameter::new("verbosity", Kind::Choice(Verbosity::names), "");
 pub const PAGE: Parameter = Parameter::new("page", Kind::Integer, "From 0");
+pub const OUTPUT: Parameter = Parameter::new("output", Kind::Text, "File to write");
+pub const DRY_RUN: Parameter = Parameter::new("dryRun", Kind::Boolean, "");
+pub const OVERWRITE: Parameter = Parameter::new("overwrite", Kind::Boolean, "");

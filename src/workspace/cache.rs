@@ -56,11 +56,12 @@ impl Cache {
     }
 
     /// Keeps the content, unless it alone is over the budget; then nothing is evicted for it.
-    pub fn insert(&mut self, content: &Arc<Content>, stamp: Option<Stamp>) {
+    /// Says whether it is kept.
+    pub fn insert(&mut self, content: &Arc<Content>, stamp: Option<Stamp>) -> bool {
         let (digest, charge) =
             (content.digest, content.memory() + size_of::<(Digest, Entry, u64, Digest)>());
         if charge > self.budget {
-            return;
+            return false;
         }
         if let Some(stamp) = stamp {
             if self.stamps.len() >= MAX_STAMPS {
@@ -69,7 +70,7 @@ impl Cache {
             self.stamps.insert(stamp.file, (stamp, digest));
         }
         if self.get(&digest).is_some() {
-            return;
+            return true;
         }
         while self.used + charge > self.budget
             && let Some((_, oldest)) = self.recency.pop_first()
@@ -81,5 +82,6 @@ impl Cache {
         self.recency.insert(self.ticks, digest);
         self.entries
             .insert(digest, Entry { content: Arc::clone(content), charge, last_used: self.ticks });
+        true
     }
 }

@@ -1,11 +1,11 @@
 //! What a file's bytes turn out to be: HDF, a scan that converts to HDF, or neither.
 
-use super::Digest;
+use super::{AccessError, Digest, Loaded};
 use crate::convert::{self, ConvertError, Converter, Job, Undetected};
 use crate::document::schema::{self, Mode};
 use crate::document::{DocType, Document};
 use crate::input::json::Tree;
-use crate::input::{self, Body, Input};
+use crate::input::{Body, Input};
 use crate::parallel;
 use crate::text::clip;
 use crate::time::Timestamp;
@@ -43,19 +43,13 @@ pub enum Reading {
 }
 
 impl Content {
-    /// `again` gives the same bytes once more; see [`input::read`].
-    pub(super) fn read<E>(
-        bytes: Vec<u8>,
-        digest: Digest,
-        again: impl FnOnce() -> Result<Vec<u8>, E>,
-        now: Timestamp,
-    ) -> Result<Self, E> {
-        let size = bytes.len();
+    pub fn read(loaded: Loaded<'_>, now: Timestamp) -> Result<Self, AccessError> {
+        let (digest, size) = (loaded.digest, loaded.bytes.len());
         let mut notes = Vec::new();
         // Nearly every file is results or becomes them, so that schema is compiled while it is parsed.
         let (input, ()) = parallel::join(
             size,
-            || input::read(bytes, again),
+            || loaded.into_input(),
             || schema::prepare(DocType::Results, Mode::Lenient),
         );
         let reading = match input? {

@@ -13,6 +13,12 @@ use crate::input::json::PADDING;
 #[serde(into = "String", try_from = "String")]
 pub struct Digest([u8; 32]);
 
+impl Digest {
+    pub fn of(bytes: &[u8]) -> Self {
+        Self(Sha256::digest(bytes).into())
+    }
+}
+
 impl fmt::Display for Digest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.iter().try_for_each(|byte| write!(f, "{byte:02x}"))
@@ -99,7 +105,7 @@ mod tests {
         let file: Vec<u8> = (0..=250).cycle().take(3 << 20).collect();
         for expected in [0, 10, (1 << 20) + 5, file.len(), file.len() + (2 << 20)] {
             let (bytes, digest) = read_and_hash(&mut &file[..], expected, 8 << 20).unwrap();
-            assert!(bytes == file && digest == Digest(Sha256::digest(&file).into()), "{expected}");
+            assert!(bytes == file && digest == Digest::of(&file), "{expected}");
         }
         assert_eq!(read_and_hash(&mut &file[..], 10, 100).unwrap().0.len(), 101);
     }

@@ -1,4 +1,4 @@
-//! Why a source could not be read. Messages show a path only as the caller wrote it.
+//! Why a file could not be read or written. Messages show a path only as the caller wrote it.
 
 use std::io;
 
@@ -16,6 +16,10 @@ pub enum AccessError {
     Changing { path: String },
     #[error("{} has changed since this handle was made", quoted(path))]
     Stale { path: String },
+    #[error("{} exists already", quoted(path))]
+    Exists { path: String },
+    #[error("{} {why}", quoted(path))]
+    Unwritable { path: String, why: &'static str },
     #[error("the handle's document was never saved, and is no longer in memory")]
     CacheMiss { sha256: String },
     #[error("the handle is not one that this server makes")]
@@ -23,7 +27,7 @@ pub enum AccessError {
 }
 
 impl AccessError {
-    pub(super) fn unreadable(path: &str, error: &io::Error) -> Self {
+    pub fn unreadable(path: &str, error: &io::Error) -> Self {
         log::debug!("event=unreadable path={} error={}", quoted(path), quoted(&error.to_string()));
         let why = match error.kind() {
             io::ErrorKind::NotFound => "does not exist",

@@ -5,21 +5,27 @@ mod content;
 mod digest;
 mod error;
 mod handle;
+mod loaded;
+mod product;
 mod root;
 mod stamp;
+mod target;
 
-use std::io::Seek;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
 use cache::Cache;
 pub use content::{Content, Reading};
-use digest::Digest;
+pub use digest::Digest;
 pub use error::AccessError;
 use handle::Handle;
+pub use loaded::Loaded;
+pub use product::{InvalidProduct, Product};
+pub use root::FileKey;
 use root::Root;
 use stamp::Stamp;
+pub use target::{MISSING_FOLDER, Target};
 
 use crate::time::{Clock, Timestamp};
 
@@ -57,6 +63,11 @@ pub struct Opened {
 }
 
 impl Opened {
+    /// A document that the caller read itself.
+    pub fn new(content: Content, path: String) -> Self {
+        Self { content: Arc::new(content), path, given_handle: None }
+    }
+
     /// The handle that the caller gave, or else a new one.
     pub fn handle(&self) -> String {
         self.given_handle.clone().unwrap_or_else(|| Handle::new(&self.path, &self.content).encode())
@@ -74,22 +85,32 @@ pub struct Limits {
 pub struct Workspace {
     root: Root,
     limits: Limits,
-    cache: Mutex<Cache>,
+    cache: Arc<Mutex<Cache>>,
     clock: Clock,
 }
 
 impl Workspace {
     pub fn new(root: PathBuf, limits: Limits, clock: Clock) -> Self {
-        Self {
-            root: Root::new(root),
-            limits,
-            cache: Mutex::new(Cache::new(limits.cache_bytes)),
-            clock,
-        }
+        let cache = Arc::new(Mutex::new(Cache::new(limits.cache_bytes)));
+        Self { root: Root::new(root), limits, cache, clock }
+    }
+
+    /// This workspace narrowed to the folder of one file, for following the references in that file.
+    pub fn around(&self, file: &str) -> Result<Self, AccessError> {
+        Ok(Self {
+            root: self.root.around(file)?,
+            limits: self.limits,
+            cache: Arc::clone(&self.cache),
+            clock: self.clock.clone(),
+        })
     }
 
     pub fn now(&self) -> Timestamp {
         self.clock.now()
+    }
+
+    pub fn limits(&self) -> Limits {
+        self.limits
     }
 
     pub fn open(&self, source: Source<'_>) -> Result<Opened, AccessError> {
@@ -119,61 +140,68 @@ impl Workspace {
     }
 
     /// A file's bytes, under the same guards as a document's, but past the cache.
-    pub fn read(&self, path: &str) -> Result<Vec<u8>, AccessError> {
-        let (mut file, metadata) = self.root.locate(path)?.open()?;
-        Ok(self.read_whole(&mut file, metadata.len(), path)?.0)
+    pub fn read(&self, path: &str) -> Result<Loaded<'static>, AccessError> {
+        let (file, metadata) = self.root.locate(path)?.open()?;
+        Loaded::from_file(file.into_std(), metadata.len(), self.limits.max_size, path)
+    }
+
+    /// The names of the files in a folder, in no order.
+    pub fn list(
+        &self,
+        folder: &str,
+        is_wanted: impl Fn(&str) -> bool,
+        most: usize,
+    ) -> Result<Vec<String>, AccessError> {
+        let located = self.root.locate(folder)?;
+        located
+            .file_names()?
+            .filter(|name| name.as_deref().map_or(true, &is_wanted))
+            .take(most)
+            .collect()
+    }
+
+    pub fn file_key(&self, path: &str) -> Option<FileKey> {
+        self.root.locate(path).ok()?.key()
+    }
+
+    pub fn target<'a>(&self, path: &'a str) -> Result<Target<'a>, AccessError> {
+        self.root.locate(path).map(Target)
+    }
+
+    /// Caches a product, and gives a handle that will open it, if any will.
+    pub fn keep(&self, content: &Arc<Content>, written_to: Option<&str>) -> Option<String> {
+        let is_cached = self.cache().insert(content, None);
+        let path = written_to
+            .filter(|_| content.size <= self.limits.max_size)
+            .or(is_cached.then_some(""))?;
+        Some(Handle::new(path, content).encode())
     }
 
     fn load(&self, path: &str) -> Result<Arc<Content>, AccessError> {
         let located = self.root.locate(path)?;
         if let Some(content) =
-            Stamp::of(located.metadata()).and_then(|stamp| self.cache().get_unchanged(&stamp))
+            Stamp::of(located.regular_file()?).and_then(|stamp| self.cache().get_unchanged(&stamp))
         {
             return Ok(content);
         }
 
         // File times come from the system's clock, whatever time the workspace is given.
         let started = SystemTime::now();
-        let (mut file, before) = located.open()?;
-        let (bytes, digest) = self.read_whole(&mut file, before.len(), path)?;
-        let after = file.metadata().ok().and_then(|metadata| Stamp::of(&metadata));
+        let (file, before) = located.open()?;
+        let probe = file.try_clone().ok();
+        let loaded = Loaded::from_file(file.into_std(), before.len(), self.limits.max_size, path)?;
+        let after = probe.and_then(|file| Stamp::of(&file.metadata().ok()?));
         let stamp = Stamp::of(&before)
             .filter(|stamp| Some(stamp) == after.as_ref() && stamp.had_settled_by(started));
 
-        let cached = self.cache().get(&digest);
+        let cached = self.cache().get(&loaded.digest);
         let content = if let Some(content) = cached {
             content
         } else {
-            let again = || {
-                file.rewind().map_err(|error| AccessError::unreadable(path, &error))?;
-                let (bytes, second) = self.read_whole(&mut file, before.len(), path)?;
-                if second == digest {
-                    Ok(bytes)
-                } else {
-                    Err(AccessError::Changing { path: path.to_owned() })
-                }
-            };
-            Arc::new(Content::read(bytes, digest, again, self.now())?)
+            Arc::new(Content::read(loaded, self.now())?)
         };
         self.cache().insert(&content, stamp);
         Ok(content)
-    }
-
-    fn read_whole(
-        &self,
-        file: &mut cap_std::fs::File,
-        size: u64,
-        path: &str,
-    ) -> Result<(Vec<u8>, Digest), AccessError> {
-        let limit = self.limits.max_size;
-        let too_large = |size| AccessError::TooLarge { path: path.to_owned(), size, limit };
-        let expected = usize::try_from(size)
-            .ok()
-            .filter(|&size| size <= limit)
-            .ok_or_else(|| too_large(Some(size)))?;
-        let (bytes, digest) = digest::read_and_hash(file, expected, limit)
-            .map_err(|error| AccessError::unreadable(path, &error))?;
-        if bytes.len() > limit { Err(too_large(None)) } else { Ok((bytes, digest)) }
     }
 
     fn cache(&self) -> MutexGuard<'_, Cache> {

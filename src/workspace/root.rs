@@ -12,24 +12,38 @@ use crate::text::quoted;
 /// A path goes into its handle, and a handle has to leave room in the smallest reply.
 const MAX_PATH_BYTES: usize = 1024;
 
-const OUTSIDE: &str = "is outside the root folder";
-
 pub struct Root {
     /// Absolute. It is opened anew for each call, since a pipeline may replace the folder.
-    path: PathBuf,
+    top: PathBuf,
+    /// A folder beneath `top` that paths are confined to instead.
+    inner: Option<PathBuf>,
 }
 
-/// A regular file beneath the root.
+/// A place beneath the root, and what is there.
 pub struct Located<'a> {
-    directory: Dir,
-    relative: PathBuf,
-    metadata: Metadata,
-    given: &'a str,
+    pub directory: Dir,
+    pub relative: PathBuf,
+    /// `None` if nothing is there.
+    pub metadata: Option<Metadata>,
+    pub given: &'a str,
 }
+
+/// Equal for two paths to one file, also through links.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct FileKey(#[cfg(unix)] (u64, u64), #[cfg(not(unix))] PathBuf);
 
 impl Root {
     pub fn new(path: PathBuf) -> Self {
-        Self { path: std::path::absolute(&path).unwrap_or(path) }
+        Self { top: std::path::absolute(&path).unwrap_or(path), inner: None }
+    }
+
+    /// A root that is the folder of this file.
+    pub fn around(&self, file: &str) -> Result<Self, AccessError> {
+        let folder = self.locate(file)?.relative.parent().map(Path::to_owned).unwrap_or_default();
+        Ok(Self {
+            top: self.top.clone(),
+            inner: Some(self.inner.clone().unwrap_or_else(|| ".".into()).join(folder)),
+        })
     }
 
     pub fn locate<'a>(&self, given: &'a str) -> Result<Located<'a>, AccessError> {
@@ -37,46 +51,59 @@ impl Root {
         if serde_json::to_string(given).map_or(true, |escaped| escaped.len() > MAX_PATH_BYTES) {
             return Err(denied("is too long for a path"));
         }
-        let directory =
-            Dir::open_ambient_dir(&self.path, cap_std::ambient_authority()).map_err(|error| {
-                log::debug!(
-                    "event=no_root root={} error={}",
-                    quoted(&self.path.to_string_lossy()),
-                    quoted(&error.to_string())
-                );
-                denied("cannot be reached, because the root folder is missing or cannot be opened")
-            })?;
-        let mut relative = self.beneath(Path::new(given)).ok_or_else(|| denied(OUTSIDE))?;
+        let directory = self.open().map_err(|error| {
+            log::debug!(
+                "event=no_root root={} error={}",
+                quoted(&self.path().to_string_lossy()),
+                quoted(&error.to_string())
+            );
+            denied("cannot be reached, because the root folder is missing or cannot be opened")
+        })?;
+        let outside = || {
+            denied(if self.inner.is_some() {
+                "leads out of the document's folder"
+            } else {
+                "leads out of the root folder"
+            })
+        };
+        let mut relative = self.beneath(Path::new(given)).ok_or_else(outside)?;
 
         let mut found = directory.metadata(&relative);
         if found.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::PermissionDenied) {
             // The descriptor refuses every link to an absolute path, even one that stays inside.
-            relative = self
-                .without_links(&relative)
-                .ok_or_else(|| denied("leads out of the root folder, or cannot be followed"))?;
+            relative = self.without_links(&relative).ok_or_else(outside)?;
             found = directory.metadata(&relative);
         }
-        let metadata = found.map_err(|error| match error.kind() {
-            io::ErrorKind::NotFound => AccessError::unreadable(given, &error),
-            _ => denied("cannot be followed to a file in the root folder"),
-        })?;
-        require_regular(&metadata, given)?;
-        Ok(Located { directory, relative, metadata, given })
+        match found {
+            Err(error) if error.kind() != io::ErrorKind::NotFound => {
+                Err(denied("cannot be followed to a place in the root folder"))
+            }
+            found => Ok(Located { directory, relative, metadata: found.ok(), given }),
+        }
+    }
+
+    fn open(&self) -> io::Result<Dir> {
+        let top = Dir::open_ambient_dir(&self.top, cap_std::ambient_authority())?;
+        if let Some(inner) = &self.inner { top.open_dir(inner) } else { Ok(top) }
+    }
+
+    fn path(&self) -> PathBuf {
+        self.inner.as_ref().map_or_else(|| self.top.clone(), |inner| self.top.join(inner))
     }
 
     /// The path from the root, if by its words alone it stays there.
     fn beneath(&self, given: &Path) -> Option<PathBuf> {
-        let root = clean(&self.path);
+        let root = clean(&self.path());
         let target = clean(&root.join(given));
         let relative = target
             .strip_prefix(&root)
             .ok()
-            .or_else(|| target.strip_prefix(self.path.canonicalize().ok()?).ok())?;
+            .or_else(|| target.strip_prefix(self.path().canonicalize().ok()?).ok())?;
         Some(Path::new(".").join(relative))
     }
 
     fn without_links(&self, relative: &Path) -> Option<PathBuf> {
-        let root = self.path.canonicalize().ok()?;
+        let root = self.path().canonicalize().ok()?;
         let (existing, resolved) = relative
             .ancestors()
             .find_map(|start| Some((start, root.join(start).canonicalize().ok()?)))?;
@@ -92,12 +119,18 @@ impl Root {
 }
 
 impl Located<'_> {
-    pub fn metadata(&self) -> &Metadata {
-        &self.metadata
+    /// The metadata of the regular file that is here.
+    pub fn regular_file(&self) -> Result<&Metadata, AccessError> {
+        let metadata = self
+            .metadata
+            .as_ref()
+            .ok_or_else(|| AccessError::unreadable(self.given, &io::ErrorKind::NotFound.into()))?;
+        require_regular(metadata, self.given).map(|()| metadata)
     }
 
     /// Opens the file, and checks again that what was opened is a regular one.
     pub fn open(&self) -> Result<(File, Metadata), AccessError> {
+        self.regular_file()?;
         let unreadable = |error: io::Error| AccessError::unreadable(self.given, &error);
         let mut options = OpenOptions::new();
         // Opening a FIFO that was swapped in would otherwise wait for a writer.
@@ -111,6 +144,31 @@ impl Located<'_> {
         let metadata = file.metadata().map_err(unreadable)?;
         require_regular(&metadata, self.given)?;
         Ok((file, metadata))
+    }
+
+    #[cfg(unix)]
+    pub fn key(&self) -> Option<FileKey> {
+        use cap_std::fs::MetadataExt;
+        self.metadata.as_ref().map(|metadata| FileKey((metadata.dev(), metadata.ino())))
+    }
+
+    #[cfg(not(unix))]
+    pub fn key(&self) -> Option<FileKey> {
+        self.directory.canonicalize(&self.relative).ok().map(FileKey)
+    }
+
+    /// The names of what the folder here holds, other than folders.
+    pub fn file_names(
+        &self,
+    ) -> Result<impl Iterator<Item = Result<String, AccessError>>, AccessError> {
+        let unreadable = |error: io::Error| AccessError::unreadable(self.given, &error);
+        let entries = self.directory.read_dir(&self.relative).map_err(unreadable)?;
+        let files = entries.filter(|entry| {
+            !entry.as_ref().is_ok_and(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()))
+        });
+        Ok(files.map(move |entry| {
+            Ok(entry.map_err(unreadable)?.file_name().to_string_lossy().into_owned())
+        }))
     }
 }
 

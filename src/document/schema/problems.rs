@@ -87,3 +87,16 @@ fn steps(error: &ValidationError<'_>) -> Vec<String> {
     };
     error.instance_path().as_str().split('/').skip(1).map(readable).collect()
 }
+
+/// The listed problems in one line, as `path: message; path: message`.
+impl std::fmt::Display for Problems {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        for (position, Problem { path, message, .. }) in self.listed.iter().enumerate() {
+            write!(f, "{}{path}: {message}", if position == 0 { "" } else { "; " })?;
+        }
+        match self.total - self.listed.len() {
+            0 => Ok(()),
+            more => write!(f, "; and {more} more"),
+        }
+    }
+}

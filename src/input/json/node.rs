@@ -135,6 +135,33 @@ impl<'a> Node<'a> {
         self.slot().width() > 1
     }
 
+    /// Whether both hold the same value, whatever the order of members and the spelling of numbers.
+    pub fn same_as(self, other: Node<'_>) -> bool {
+        match (self.kind(), other.kind()) {
+            (Kind::Null, Kind::Null) => true,
+            (Kind::Bool, Kind::Bool) => self.as_bool() == other.as_bool(),
+            (Kind::String, Kind::String) => self.as_str() == other.as_str(),
+            (Kind::Number, Kind::Number) => self.as_f64() == other.as_f64(),
+            (Kind::Array, Kind::Array) => {
+                self.elements().count() == other.elements().count()
+                    && self.elements().zip(other.elements()).all(|(a, b)| a.same_as(b))
+            }
+            (Kind::Object, Kind::Object) => {
+                let (ours, theirs) = (self.sorted_members(), other.sorted_members());
+                ours.len() == theirs.len()
+                    && ours.iter().zip(theirs).all(|(a, b)| a.0 == b.0 && a.1.same_as(b.1))
+            }
+            _ => false,
+        }
+    }
+
+    /// The members in the order of their names' bytes.
+    pub fn sorted_members(self) -> Vec<(&'a str, Self)> {
+        let mut members: Vec<_> = self.members().collect();
+        members.sort_unstable_by_key(|&(name, _)| name);
+        members
+    }
+
     /// The source line, from 1. For many nodes, [`Tree::lines`] is quicker.
     pub fn line(self) -> usize {
         self.tree.lines([self.id])[0]

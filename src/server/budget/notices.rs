@@ -27,6 +27,11 @@ impl Notices {
         self.text.push_str(&sentence);
     }
 
+    /// Puts one short sentence of ours before all the others.
+    pub fn add_first(&mut self, sentence: &'static str) {
+        self.text = format!("{sentence} {}", self.text).trim_end().to_owned();
+    }
+
     pub fn extend(&mut self, sentences: impl IntoIterator<Item = impl AsRef<str>>) {
         for sentence in sentences {
             self.add(sentence);

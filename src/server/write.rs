@@ -1,0 +1,185 @@
+//! The one write gate. Every document that a tool makes leaves through [`deliver`].
+
+use hashbrown::HashSet;
+use serde::{Deserialize, Serialize};
+
+use super::budget::Notices;
+use super::error::{Code, ToolError};
+use super::tool::Context;
+use crate::document::Document;
+use crate::document::schema::{self, Mode};
+use crate::text::quoted;
+pub use crate::workspace::Product;
+use crate::workspace::{AccessError, FileKey, Workspace};
+
+/// The arguments that say where a product goes. Flatten it into a tool's own.
+#[derive(Debug, Default, Clone, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Destination {
+    pub output: Option<String>,
+    pub dry_run: bool,
+    pub overwrite: bool,
+}
+
+/// What became of a product. Flatten it into the reply.
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Delivery {
+    /// Empty if the product is neither on disk nor in the cache.
+    pub handle: String,
+    pub sha256: String,
+    pub valid: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub output_path: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub writes_disabled: bool,
+    /// In a preview, the error that really writing would end in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub would_fail: Option<Code>,
+}
+
+/// Why a write that was asked for is not made.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Preview {
+    DryRun,
+    WritesDisabled,
+}
+
+impl Preview {
+    pub fn of(context: &Context, dry_run: bool) -> Option<Self> {
+        if dry_run {
+            Some(Self::DryRun)
+        } else {
+            (!context.writes_enabled).then_some(Self::WritesDisabled)
+        }
+    }
+
+    pub fn notice(self) -> &'static str {
+        match self {
+            Self::DryRun => "This was a dry run: nothing was written.",
+            Self::WritesDisabled => {
+                "WRITES_DISABLED: nothing was written. The deployer has to set HDF_MCP_ENABLE_WRITES, and offer a write tool."
+            }
+        }
+    }
+}
+
+/// The files that a call reads, and so must never write.
+pub struct Inputs(HashSet<FileKey>);
+
+impl Inputs {
+    pub fn of(workspace: &Workspace, paths: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        Self(
+            paths
+                .into_iter()
+                .filter(|path| !path.as_ref().is_empty())
+                .filter_map(|path| workspace.file_key(path.as_ref()))
+                .collect(),
+        )
+    }
+}
+
+/// The strictest mode that all these documents pass, which is what a product made of them is held to.
+pub fn mode_of<'a>(inputs: impl IntoIterator<Item = &'a Document>) -> Mode {
+    let is_strict =
+        |input: &Document| schema::is_valid(input.root(), input.doc_type(), Mode::Strict);
+    if inputs.into_iter().all(is_strict) { Mode::Strict } else { Mode::Lenient }
+}
+
+/// Writes the product if that is asked for and allowed, and keeps it for the next call either way.
+#[expect(clippy::needless_pass_by_value, reason = "a product is delivered once")]
+pub fn deliver(
+    context: &Context,
+    product: Product,
+    destination: &Destination,
+    input_paths: &[&str],
+    notices: &mut Notices,
+) -> Result<Delivery, ToolError> {
+    let workspace = &context.workspace;
+    let Some(output) = &destination.output else {
+        return Ok(keep(workspace, &product, None, notices));
+    };
+    let preview = Preview::of(context, destination.dry_run);
+    let foreseen = place(
+        workspace,
+        &product,
+        output,
+        destination.overwrite,
+        preview,
+        &Inputs::of(workspace, input_paths),
+    )?;
+    let Some(preview) = preview else {
+        return Ok(keep(workspace, &product, Some(output), notices));
+    };
+
+    notices.add_first(preview.notice());
+    let foreseen = foreseen.map(|error| ToolError::of_access(&error, "output"));
+    if let Some(ToolError { code: Some(code), message, .. }) = &foreseen {
+        notices.add(format!("Really writing would fail with {code}: {message}."));
+    }
+    let would_fail = foreseen.and_then(|error| error.code);
+    Ok(Delivery {
+        writes_disabled: preview == Preview::WritesDisabled,
+        would_fail,
+        ..keep(workspace, &product, None, notices)
+    })
+}
+
+/// Writes the product; or in a preview, gives the error that writing would end in. A path that leaves
+/// the root or names an input is refused even in a preview.
+pub fn place(
+    workspace: &Workspace,
+    product: &Product,
+    output: &str,
+    overwrite: bool,
+    preview: Option<Preview>,
+    inputs: &Inputs,
+) -> Result<Option<AccessError>, ToolError> {
+    let refusal = |error| ToolError::of_access(&error, "output");
+    let target = workspace.target(output).map_err(refusal)?;
+    if target.existing().is_some_and(|file| inputs.0.contains(&file)) {
+        let message =
+            format!("{} is an input of this call, and inputs are never replaced", quoted(output));
+        return Err(ToolError::coded(Code::PathDenied, message, "Give output a new path.")
+            .detail("path", output));
+    }
+    match preview {
+        Some(_) => Ok(target.predict(overwrite).err()),
+        None => target.write(&product.bytes, overwrite).map(|()| None).map_err(refusal),
+    }
+}
+
+/// Puts the product in the cache, and gives it a handle only if that handle will work.
+pub fn keep(
+    workspace: &Workspace,
+    product: &Product,
+    written_to: Option<&str>,
+    notices: &mut Notices,
+) -> Delivery {
+    let handle = workspace.keep(&product.content, written_to);
+    match (&handle, written_to) {
+        (None, None) => notices.add(
+            "The document is larger than HDF_MCP_CACHE_BYTES, so it cannot be kept in memory and has no handle. \
+             Set output, and use that path afterwards.",
+        ),
+        (_, Some(_)) if product.bytes.len() > workspace.limits().max_size => {
+            notices.add("The written file is larger than HDF_MCP_MAX_SIZE, which has to be raised to read it by its path.");
+        }
+        _ => {}
+    }
+    Delivery {
+        handle: handle.unwrap_or_default(),
+        sha256: product.content.digest.to_string(),
+        valid: true,
+        output_path: written_to.map(str::to_owned),
+        writes_disabled: false,
+        would_fail: None,
+    }
+}
+
+impl Delivery {
+    /// What a gist says of it.
+    pub fn gist(&self) -> &'static str {
+        if self.output_path.is_some() { "Written." } else { "Not written to a file." }
+    }
+}

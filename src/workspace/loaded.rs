@@ -1,0 +1,83 @@
+//! Input that has been read and hashed, under the size limit, but not yet looked at.
+
+use std::fs::File;
+use std::io::{Read, Seek};
+
+use super::digest::read_and_hash;
+use super::{AccessError, Digest};
+use crate::input::{self, Input, InputError};
+
+pub struct Loaded<'a> {
+    pub bytes: Vec<u8>,
+    pub digest: Digest,
+    origin: Origin<'a>,
+}
+
+/// Where the bytes can be had again, should parsing them in place fail.
+enum Origin<'a> {
+    File {
+        file: File,
+        name: String,
+    },
+    Memory(&'a [u8]),
+    /// A pipe cannot be read twice.
+    Stream,
+}
+
+impl<'a> Loaded<'a> {
+    /// `size` is what the file's metadata says, and `name` what errors call it.
+    pub fn from_file(
+        mut file: File,
+        size: u64,
+        limit: usize,
+        name: &str,
+    ) -> Result<Self, AccessError> {
+        let (bytes, digest) = read_within(&mut file, size, limit, name)?;
+        Ok(Self { bytes, digest, origin: Origin::File { file, name: name.to_owned() } })
+    }
+
+    pub fn from_stream(
+        mut stream: impl Read,
+        limit: usize,
+        name: &str,
+    ) -> Result<Self, AccessError> {
+        let (bytes, digest) = read_within(&mut stream, 0, limit, name)?;
+        Ok(Self { bytes, digest, origin: Origin::Stream })
+    }
+
+    pub fn from_text(text: &'a str, limit: usize, name: &str) -> Result<Self, AccessError> {
+        let (bytes, digest) = read_within(&mut text.as_bytes(), text.len() as u64, limit, name)?;
+        Ok(Self { bytes, digest, origin: Origin::Memory(text.as_bytes()) })
+    }
+
+    pub fn into_input(self) -> Result<Result<Input, InputError>, AccessError> {
+        let Self { bytes, digest, origin } = self;
+        let size = bytes.len();
+        match origin {
+            Origin::Stream => input::read(bytes.clone(), || Ok(bytes)),
+            Origin::Memory(original) => input::read(bytes, || Ok(original.to_vec())),
+            Origin::File { mut file, name } => input::read(bytes, || {
+                let read = file.rewind().and_then(|()| read_and_hash(&mut file, size, size));
+                let (bytes, second) =
+                    read.map_err(|error| AccessError::unreadable(&name, &error))?;
+                if second == digest { Ok(bytes) } else { Err(AccessError::Changing { path: name }) }
+            }),
+        }
+    }
+}
+
+fn read_within(
+    reader: &mut impl Read,
+    size: u64,
+    limit: usize,
+    name: &str,
+) -> Result<(Vec<u8>, Digest), AccessError> {
+    let too_large = |size| AccessError::TooLarge { path: name.to_owned(), size, limit };
+    let expected = usize::try_from(size)
+        .ok()
+        .filter(|&size| size <= limit)
+        .ok_or_else(|| too_large(Some(size)))?;
+    let (bytes, digest) = read_and_hash(reader, expected, limit)
+        .map_err(|error| AccessError::unreadable(name, &error))?;
+    if bytes.len() > limit { Err(too_large(None)) } else { Ok((bytes, digest)) }
+}
