@@ -1,14 +1,13 @@
 //! `hdf mcp`: assembles the server and serves it on stdin and stdout.
 
-use std::io::{self, Write};
+use std::io;
 use std::sync::Arc;
 
 use hdf_mcp_protocol::{Connection, serve_lines};
-use log::LevelFilter;
 
-use super::CliError;
+use super::{CliError, Exit, start_logging};
 use crate::server::Session;
-use crate::server::settings::{Flags, Settings};
+use crate::server::settings::{Flags, SettingError, Settings};
 use crate::server::tool::{self, Context};
 use crate::text::quoted;
 use crate::time::Clock;
@@ -42,7 +41,7 @@ Environment:
 const LINE_ALLOWANCE: usize = 4 << 20;
 
 impl Mcp {
-    pub fn run(self) -> Result<(), CliError> {
+    pub fn run(self) -> Result<Exit, CliError> {
         let settings =
             Settings::read(Flags { tools: self.tools, content: self.content }, |name| {
                 std::env::var_os(name)
@@ -71,20 +70,13 @@ impl Mcp {
         let mut connection =
             Connection::new(Session::new(Arc::new(context), tools), settings.content);
         let max_line_bytes = settings.limits.max_size.saturating_add(LINE_ALLOWANCE);
-        Ok(serve_lines(&mut connection, io::stdin().lock(), io::stdout().lock(), max_line_bytes)?)
+        serve_lines(&mut connection, io::stdin().lock(), io::stdout().lock(), max_line_bytes)?;
+        Ok(Exit::SUCCESS)
     }
 }
 
-fn start_logging(level: LevelFilter) {
-    env_logger::Builder::new()
-        .filter_module("hdf_mcp", level)
-        .format(|line, record| {
-            writeln!(
-                line,
-                "level={} {}",
-                record.level().as_str().to_ascii_lowercase(),
-                record.args()
-            )
-        })
-        .init();
+impl From<SettingError> for CliError {
+    fn from(error: SettingError) -> Self {
+        Self::Usage(error.to_string())
+    }
 }

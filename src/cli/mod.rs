@@ -1,30 +1,76 @@
-//! The command line: one module a command.
+//! The command line: one module a command, each over the same functions as the tools.
 
+mod completions;
+mod compliance;
+mod gate;
 mod mcp;
+mod paint;
+mod query;
+mod shell;
+mod table;
 
 use std::io::Write;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use log::LevelFilter;
+use paint::Tone;
+use shell::{Globals, Shell};
 
-/// Read, query and gate security scan results (Heimdall Data Format), for AI agents and for people.
+use crate::time::Clock;
+
+/// Read, query, gate, compare, convert and amend security scan results (Heimdall Data Format).
 #[derive(Parser)]
-#[command(name = "hdf", version)]
+#[command(name = "hdf", version, after_help = AFTER_HELP)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
+
+    #[command(flatten)]
+    globals: Globals,
 }
+
+const AFTER_HELP: &str = "\
+A file may be `-` for standard input. Commands that read results also take raw scans.
+
+Exit codes:
+  0  Success
+  1  Failure: an error, an invalid document, a failed gate, no match, or a difference
+  2  The command line or a setting is wrong
+  3  Some files of several could not be converted
+  4  There was nothing to do";
 
 #[derive(Subcommand)]
 enum Command {
     Mcp(mcp::Mcp),
+    Query(query::Query),
+    Compliance(compliance::Compliance),
+    Completions(completions::Completions),
+}
+
+/// The process's exit code.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+struct Exit(u8);
+
+impl Exit {
+    const SUCCESS: Self = Self(0);
+    const FAILURE: Self = Self(1);
+    const USAGE: Self = Self(2);
+    const PARTIAL: Self = Self(3);
+    const NOTHING_TO_DO: Self = Self(4);
+
+    fn passing_if(passed: bool) -> Self {
+        if passed { Self::SUCCESS } else { Self::FAILURE }
+    }
 }
 
 /// Why a command did not do its work.
 #[derive(Debug, thiserror::Error)]
 enum CliError {
-    #[error(transparent)]
-    Setting(#[from] crate::server::settings::SettingError),
+    #[error("{0}")]
+    Usage(String),
+    #[error("{0}")]
+    Failed(String),
     #[error(transparent)]
     Io(#[from] std::io::Error),
 }
@@ -32,11 +78,35 @@ enum CliError {
 /// Runs the `hdf` command with this process's arguments and environment.
 #[must_use]
 pub fn run() -> ExitCode {
-    let outcome = match Cli::parse().command {
-        Command::Mcp(mcp) => mcp.run(),
+    let Cli { command, globals } = Cli::parse();
+    let shell = Shell::new(globals, Clock::system());
+    if shell.globals.debug {
+        start_logging(LevelFilter::Debug);
+    }
+    let outcome = match command {
+        Command::Mcp(command) => command.run(),
+        Command::Query(command) => command.run(&shell),
+        Command::Compliance(command) => command.run(&shell),
+        Command::Completions(command) => command.run(),
     };
-    let Err(error) = outcome else { return ExitCode::SUCCESS };
-    // With stderr gone there is nobody left to tell.
-    let _ = writeln!(std::io::stderr(), "error: {error}");
-    ExitCode::from(if matches!(error, CliError::Setting(_)) { 2 } else { 1 })
+    let Exit(code) = outcome.unwrap_or_else(|error| {
+        shell::report(Tone::Bad, "error: ", &error);
+        if matches!(error, CliError::Usage(_)) { Exit::USAGE } else { Exit::FAILURE }
+    });
+    ExitCode::from(code)
+}
+
+/// The first call sets the level.
+fn start_logging(level: LevelFilter) {
+    let _ = env_logger::Builder::new()
+        .filter_module("hdf_mcp", level)
+        .format(|line, record| {
+            writeln!(
+                line,
+                "level={} {}",
+                record.level().as_str().to_ascii_lowercase(),
+                record.args()
+            )
+        })
+        .try_init();
 }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use hashbrown::HashMap;
 use xxhash_rust::xxh3::Xxh3DefaultBuilder;
 
-use super::counts::Counts;
+use super::counts::{Counts, Percent};
 use super::identifiers::{nist_family, weaknesses};
 use super::scope::{Finding, Scope};
 use crate::vocabulary::{Vocabulary, vocabulary};
@@ -25,11 +25,22 @@ pub const UNMAPPED: &str = "unmapped";
 /// The group of requirements whose baseline has no `tool` label.
 pub const UNLABELED: &str = "unlabeled";
 
+#[derive(serde::Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Group<'a> {
+    #[serde(rename = "group")]
     pub name: Cow<'a, str>,
     /// Tells baselines of one name apart.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub baseline_index: Option<usize>,
+    compliance: Percent,
     pub counts: Counts,
+}
+
+impl<'a> Group<'a> {
+    fn new(name: Cow<'a, str>, baseline_index: Option<usize>, counts: Counts) -> Self {
+        Self { name, baseline_index, compliance: counts.compliance(), counts }
+    }
 }
 
 /// The groups that occur, sorted bytewise by name. A requirement counts once in each group it has.
@@ -57,10 +68,12 @@ pub fn groups<'a>(scope: &'a Scope<'_>, by: GroupBy) -> Vec<Group<'a>> {
 fn by_baseline<'a>(scope: &'a Scope<'_>) -> Vec<Group<'a>> {
     let baselines = scope.baselines().iter();
     baselines
-        .map(|baseline| Group {
-            name: Cow::Borrowed(&baseline.name),
-            baseline_index: Some(baseline.index),
-            counts: baseline.findings(scope.now).collect(),
+        .map(|baseline| {
+            Group::new(
+                Cow::Borrowed(&baseline.name),
+                Some(baseline.index),
+                baseline.findings(scope.now).collect(),
+            )
         })
         .collect()
 }
@@ -82,5 +95,5 @@ where
             counts.entry(key).or_default().add(finding.effective);
         }
     }
-    counts.into_iter().map(|(name, counts)| Group { name, baseline_index: None, counts }).collect()
+    counts.into_iter().map(|(name, counts)| Group::new(name, None, counts)).collect()
 }

@@ -190,44 +190,56 @@ impl SubjectHeader<'_> {
 }
 
 impl Subject {
-    /// One document may be a baseline, and may be invalid. Each of several has to be valid results.
     pub fn open(
         workspace: &Workspace,
         source: Option<&SourceArgument>,
         sources: &[SourceArgument],
     ) -> Result<Self, ToolError> {
-        let single = |argument: &SourceArgument, slot| {
-            let opened = argument.open(workspace, slot)?;
-            require_type(&opened.content, &[DocType::Results, DocType::Baseline])?;
-            Ok(Self { members: vec![(opened, String::new())] })
-        };
-        let member = |(index, argument): (usize, &SourceArgument)| {
-            let slot = format!("sources[{index}]");
-            let checked = argument.open(workspace, &slot).and_then(|opened| {
-                require_valid(require_type(&opened.content, &[DocType::Results])?, "a set")?;
-                Ok(opened)
-            });
-            let opened = checked
-                .map_err(|error| if error.code.is_some() { error.in_slot(&slot) } else { error })?;
-            let name = if opened.path.is_empty() { slot } else { opened.path.clone() };
-            Ok::<_, ToolError>((opened, name))
-        };
+        let open =
+            |argument: &SourceArgument, slot: String| (argument.open(workspace, &slot), slot);
         let next_call = "Give source for one document, or sources for several.";
-        let is_blank = sources.iter().all(SourceArgument::is_blank);
         match (source.filter(|source| !source.is_blank()), sources) {
-            (Some(source), _) if is_blank => single(source, "source"),
+            (Some(source), _) if sources.iter().all(SourceArgument::is_blank) => {
+                Self::gather([open(source, "source".to_owned())].into_iter())
+            }
             (Some(_), _) => {
                 Err(ToolError::argument("both source and sources are given", next_call))
             }
             (None, []) => Err(ToolError::argument("source needs a path or a handle", next_call)),
-            (None, [only]) => single(only, "sources[0]"),
-            (None, several) => {
-                check_count(several)?;
-                Ok(Self {
-                    members: several.iter().enumerate().map(member).collect::<Result<_, _>>()?,
-                })
+            (None, _) => {
+                check_count(sources)?;
+                Self::gather(
+                    sources
+                        .iter()
+                        .enumerate()
+                        .map(|(index, source)| open(source, format!("sources[{index}]"))),
+                )
             }
         }
+    }
+
+    /// Takes each source as it is opened, with what errors call it. One document may be a baseline, and
+    /// may be invalid; each of several has to be valid results.
+    pub fn gather(
+        sources: impl ExactSizeIterator<Item = (Result<Opened, ToolError>, String)>,
+    ) -> Result<Self, ToolError> {
+        let is_set = sources.len() > 1;
+        let check = |opened: Opened| {
+            if is_set {
+                require_valid(require_type(&opened.content, &[DocType::Results])?, "a set")?;
+            } else {
+                require_type(&opened.content, &[DocType::Results, DocType::Baseline])?;
+            }
+            Ok(opened)
+        };
+        let member = |(opened, slot): (Result<Opened, ToolError>, String)| {
+            let opened = opened.and_then(check).map_err(|error| {
+                if is_set && error.code.is_some() { error.in_slot(&slot) } else { error }
+            })?;
+            let name = if opened.path.is_empty() { slot } else { opened.path.clone() };
+            Ok((opened, name))
+        };
+        sources.map(member).collect::<Result<_, _>>().map(|members| Self { members })
     }
 
     pub fn scope(&self, now: Timestamp) -> Scope<'_> {
@@ -259,7 +271,7 @@ impl Subject {
                 header.valid = Some(false);
                 let (read, left_out) =
                     (counted(document.requirement_count(), "requirement"), document.left_out());
-                notices.add(format!("The document is not valid HDF: {read} could be read and {left_out} left out. hdf_open lists the errors."));
+                notices.add(format!("The document is not valid HDF: {read} could be read and {left_out} left out. Validate it for the errors."));
             }
             notices.extend(caveats(&opened.content));
             return SubjectHeader {

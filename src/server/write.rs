@@ -79,6 +79,12 @@ impl Inputs {
     }
 }
 
+impl FromIterator<FileKey> for Inputs {
+    fn from_iter<I: IntoIterator<Item = FileKey>>(files: I) -> Self {
+        Self(files.into_iter().collect())
+    }
+}
+
 /// The strictest mode that all these documents pass, which is what a product made of them is held to.
 pub fn mode_of<'a>(inputs: impl IntoIterator<Item = &'a Document>) -> Mode {
     let is_strict =

@@ -93,14 +93,11 @@ struct Failed {
 fn run(context: &Context, arguments: Arguments) -> Result<Reply, ToolError> {
     let args: Args = arguments.parse()?;
     sources::check_count(&args.sources)?;
-    let mut filter = Filter::default();
-    for (field, values) in [
-        (Field::Status, &args.status),
+    let filter = Filter::of([
+        (Field::Status, &args.status[..]),
         (Field::Severity, &args.severity),
         (Field::Nist, &args.nist),
-    ] {
-        filter.require(field, values)?;
-    }
+    ])?;
 
     let now = context.workspace.now();
     let (mut loaded, mut failed, mut sum) = (Vec::new(), Vec::new(), Counts::default());

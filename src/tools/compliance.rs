@@ -115,16 +115,6 @@ struct Offenders<'a> {
     controls: &'a [&'a str],
 }
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct GroupRow<'a> {
-    group: &'a str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    baseline_index: Option<usize>,
-    compliance: Percent,
-    counts: Counts,
-}
-
 fn run(context: &Context, arguments: Arguments) -> Result<Reply, ToolError> {
     let args: Args = arguments.parse()?;
     let subject = Subject::open(&context.workspace, args.source.as_ref(), &args.sources)?;
@@ -144,20 +134,14 @@ fn run(context: &Context, arguments: Arguments) -> Result<Reply, ToolError> {
     let counts: Counts = scope.findings().collect();
     let agent_overrides = AgentOverrides::of(&scope, &counts);
     let groups = group_by.map(|by| groups(&scope, by)).unwrap_or_default();
-    if counts.scored() == 0 {
-        notices.add(
-            "Nothing is scored, since no requirement applies: compliance 0 does not mean failure.",
-        );
-    } else if groups.iter().any(|group| group.counts.scored() == 0) {
-        notices.add("A group with only no_impact has nothing to score and shows compliance 0.");
-    }
+    note_unscored(&counts, &groups, &mut notices);
     let header = subject.introduce(&scope, &mut notices);
 
     let listed = failures.as_deref().unwrap_or_default();
     let messages = budget::rows(listed.len(), |index| &listed[index].message);
     let offenders = offenders(listed);
-    let group_rows = budget::rows(groups.len(), |index| GroupRow::new(&groups[index]));
-    let lists = [List::Repeated(&messages), List::Paged(&offenders), List::Paged(&group_rows)];
+
+    let lists = [List::Repeated(&messages), List::Paged(&offenders), List::Paged(&groups)];
     let packer = Packer::new(
         Ceiling::CONCISE,
         args.page,
@@ -210,14 +194,14 @@ fn offenders<'a>(failures: &'a [Failure<'a>]) -> Vec<Offenders<'a>> {
         .collect()
 }
 
-impl<'a> GroupRow<'a> {
-    fn new(group: &'a Group<'_>) -> Self {
-        Self {
-            group: &group.name,
-            baseline_index: group.baseline_index,
-            compliance: group.counts.compliance(),
-            counts: group.counts,
-        }
+/// Keeps a compliance of 0 from being read as failure where nothing applies.
+pub fn note_unscored(counts: &Counts, groups: &[Group<'_>], notices: &mut Notices) {
+    if counts.scored() == 0 {
+        notices.add(
+            "Nothing is scored, since no requirement applies: compliance 0 does not mean failure.",
+        );
+    } else if groups.iter().any(|group| group.counts.scored() == 0) {
+        notices.add("A group with only no_impact has nothing to score and shows compliance 0.");
     }
 }
 

@@ -1,11 +1,11 @@
 //! One module a tool: its arguments, its schema and its handler. The rules live in the engine.
 
 mod aggregate;
-mod compliance;
+pub mod compliance;
 mod inspect;
 mod open;
 mod overview;
-mod query;
+pub mod query;
 mod shared;
 
 use crate::server::tool::Tool;

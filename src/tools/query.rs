@@ -96,7 +96,7 @@ struct Answer<'a> {
 }
 
 #[derive(Serialize)]
-struct Row<'a> {
+pub struct Row<'a> {
     id: &'a str,
     title: &'a str,
     status: Status,
@@ -164,8 +164,7 @@ fn run(context: &Context, arguments: Arguments) -> Result<Reply, ToolError> {
 
 impl Args {
     fn filter(&self) -> Result<Filter, FilterError> {
-        let mut filter = Filter::default();
-        for (field, values) in [
+        Filter::of([
             (Field::Impact, self.impact.as_slice()),
             (Field::Status, &self.status),
             (Field::Severity, &self.severity),
@@ -175,15 +174,12 @@ impl Args {
             (Field::Tag, &self.tag),
             (Field::Search, self.search.as_slice()),
             (Field::Baseline, self.baseline.as_slice()),
-        ] {
-            filter.require(field, values)?;
-        }
-        Ok(filter)
+        ])
     }
 }
 
 impl<'a> Row<'a> {
-    fn new(finding: Finding<'a>, verbosity: Verbosity, copied: &[&'static str]) -> Self {
+    pub fn new(finding: Finding<'a>, verbosity: Verbosity, copied: &[&'static str]) -> Self {
         let Finding { requirement, baseline, effective } = finding;
         // An empty member is left out, so that a caller can join on its presence.
         let member = |&name: &&'static str| {

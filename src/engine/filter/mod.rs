@@ -9,7 +9,7 @@ mod pattern;
 use condition::Condition;
 
 use super::scope::Finding;
-use crate::document::Requirement;
+use crate::document::{Document, Requirement};
 use crate::text::quoted;
 use crate::time::Timestamp;
 use crate::vocabulary::vocabulary;
@@ -41,6 +41,11 @@ vocabulary! {
 impl Field {
     pub fn is_numeric(self) -> bool {
         matches!(self, Self::Impact | Self::RawImpact | Self::Cvss | Self::Epss)
+    }
+
+    /// Whether the document's scanner reports this field at all.
+    pub fn is_reported_in(self, document: &Document) -> bool {
+        document.requirements().any(|requirement| self.is_reported_for(requirement) != Some(false))
     }
 
     /// For the fields that only some scanners report, whether the requirement has it.
@@ -111,12 +116,15 @@ impl Clause {
 }
 
 impl Filter {
-    /// Adds a clause, unless there are no values to look for.
-    pub fn require(&mut self, field: Field, values: &[impl AsRef<str>]) -> Result<(), FilterError> {
-        if !values.is_empty() {
-            self.add(Clause::new(field, values, false)?);
+    /// One clause for each field that has values to look for.
+    pub fn of<'a>(
+        fields: impl IntoIterator<Item = (Field, &'a [String])>,
+    ) -> Result<Self, FilterError> {
+        let mut filter = Self::default();
+        for (field, values) in fields.into_iter().filter(|(_, values)| !values.is_empty()) {
+            filter.add(Clause::new(field, values, false)?);
         }
-        Ok(())
+        Ok(filter)
     }
 
     pub fn add(&mut self, clause: Clause) {

@@ -12,7 +12,8 @@ use crate::engine::status::Effective;
 use crate::text::counted;
 
 /// One check that did not hold.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Failure<'a> {
     pub message: String,
     /// The ids of the first requirements behind it, in document order.
@@ -277,12 +278,7 @@ struct Evidence(Vec<(Field, Vec<bool>)>);
 impl Evidence {
     fn of(scope: &Scope<'_>, clauses: &[Clause]) -> Self {
         let reported = |field: Field| {
-            let documents = scope.documents().iter();
-            documents
-                .map(|document| {
-                    document.requirements().any(|found| field.is_reported_for(found) != Some(false))
-                })
-                .collect()
+            scope.documents().iter().map(|document| field.is_reported_in(document)).collect()
         };
         Self(clauses.iter().map(|clause| (clause.field, reported(clause.field))).collect())
     }

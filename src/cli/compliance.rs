@@ -1,0 +1,132 @@
+//! `hdf compliance`.
+
+use serde::Serialize;
+
+use super::gate::{GateFlags, Verdict};
+use super::shell::{Shell, print_json, print_line, report_notices};
+use super::table::{Cell, Table};
+use super::{CliError, Exit};
+use crate::document::{Severity, Status};
+use crate::engine::counts::{AgentOverrides, Counts, Percent};
+use crate::engine::groups::{Group, GroupBy, groups};
+use crate::server::arguments::choice;
+use crate::server::budget::Notices;
+use crate::tools::compliance::note_unscored;
+use crate::vocabulary::Vocabulary;
+
+/// Count and score requirements; with a threshold, exit 1 if it fails
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  hdf compliance results.json --group-by nistFamily -T threshold.yml"
+)]
+pub struct Compliance {
+    /// Results, a baseline or a raw scan; several are read as one
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<String>,
+
+    /// Also score each baseline, severity, nistFamily, tool or cwe
+    #[arg(short, long, value_name = "KEY")]
+    group_by: Option<String>,
+
+    #[command(flatten)]
+    gate: GateFlags,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Output<'a> {
+    compliance: Percent,
+    counts: Counts,
+    agent_overrides: AgentOverrides,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    groups: Option<&'a [Group<'a>]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    threshold_verdict: Option<&'a Verdict<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    notice: Option<String>,
+}
+
+impl Compliance {
+    pub fn run(self, shell: &Shell) -> Result<Exit, CliError> {
+        let group_by: Option<GroupBy> =
+            self.group_by.map(|word| choice("--group-by", &word)).transpose()?;
+        let gate = self.gate.read(shell)?;
+        let subject = shell.subject(&self.files)?;
+        let scope = subject.scope(shell.now());
+        let verdict = gate.map(|gate| gate.judge(&scope)).transpose()?;
+        let counts: Counts = scope.findings().collect();
+        let agent_overrides = AgentOverrides::of(&scope, &counts);
+        let groups = group_by.map(|by| groups(&scope, by));
+        let mut notices = Notices::default();
+        note_unscored(&counts, &[], &mut notices);
+        subject.introduce(&scope, &mut notices);
+
+        if shell.globals.json {
+            let (groups, threshold_verdict, notice) =
+                (groups.as_deref(), verdict.as_ref(), notices.finish(""));
+            print_json(&Output {
+                compliance: counts.compliance(),
+                counts,
+                agent_overrides,
+                groups,
+                threshold_verdict,
+                notice,
+            })?;
+        } else {
+            shell.print_table(
+                &groups.map_or_else(|| by_status(&counts), |groups| by_group(&groups)),
+            )?;
+            print_line("")?;
+            print_line(format_args!(
+                "Compliance: {} ({} of {} passed)",
+                score(&counts),
+                counts.with_status(Status::Passed),
+                counts.scored()
+            ))?;
+            print_agent_overrides(agent_overrides.count)?;
+            verdict.as_ref().map_or(Ok(()), |verdict| verdict.print(&self.files.join(", ")))?;
+        }
+        report_notices(&notices);
+        Ok(Exit::passing_if(verdict.is_none_or(|verdict| verdict.pass)))
+    }
+}
+
+/// The line by which every command that judges results owns up to an agent's part in them.
+pub fn print_agent_overrides(count: usize) -> Result<(), CliError> {
+    print_line(format_args!("Agent-attributed overrides: {count}"))
+}
+
+fn score(counts: &Counts) -> String {
+    if counts.scored() == 0 { "n/a".to_owned() } else { counts.compliance().to_string() }
+}
+
+fn by_status(counts: &Counts) -> Table {
+    let severities = Severity::names().into_iter().map(str::to_uppercase);
+    let mut table =
+        Table::new(["STATUS".to_owned()].into_iter().chain(severities).chain(["TOTAL".to_owned()]));
+    for &status in Status::ALL {
+        let numbers = Severity::ALL
+            .iter()
+            .map(|&severity| counts.with(status, severity))
+            .chain([counts.with_status(status)]);
+        table.add([Cell::toned(status, status)].into_iter().chain(numbers.map(Cell::number)));
+    }
+    table
+}
+
+fn by_group(groups: &[Group<'_>]) -> Table {
+    let mut table = Table::new([
+        "GROUP",
+        "COMPLIANCE",
+        "PASSED",
+        "FAILED",
+        "NOT APPLICABLE",
+        "NOT REVIEWED",
+        "ERROR",
+    ]);
+    for Group { name, counts, .. } in groups {
+        let numbers = Status::ALL.iter().map(|&status| Cell::number(counts.with_status(status)));
+        table.add([Cell::text(name), Cell::number(score(counts))].into_iter().chain(numbers));
+    }
+    table
+}
