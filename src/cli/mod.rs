@@ -2,6 +2,7 @@
 
 mod completions;
 mod compliance;
+mod diff;
 mod gate;
 mod mcp;
 mod paint;
@@ -45,6 +46,7 @@ enum Command {
     Mcp(mcp::Mcp),
     Query(query::Query),
     Compliance(compliance::Compliance),
+    Diff(diff::Diff),
     Completions(completions::Completions),
 }
 
@@ -87,6 +89,7 @@ pub fn run() -> ExitCode {
         Command::Mcp(command) => command.run(),
         Command::Query(command) => command.run(&shell),
         Command::Compliance(command) => command.run(&shell),
+        Command::Diff(command) => command.run(&shell),
         Command::Completions(command) => command.run(),
     };
     let Exit(code) = outcome.unwrap_or_else(|error| {

@@ -37,7 +37,7 @@ pub struct Globals {
 
     /// Leave the header row out of tables
     #[arg(long, global = true)]
-    no_headers: bool,
+    pub no_headers: bool,
 
     /// Refuse an input that is a symbolic link
     #[arg(long, global = true)]
@@ -133,9 +133,33 @@ impl Shell {
         output: Option<&str>,
         inputs: &Inputs,
     ) -> Result<(), CliError> {
-        let Some(output) = output.filter(|&output| output != STANDARD_STREAM) else {
-            return print_json_text(&product.bytes);
-        };
+        match output.filter(|&output| output != STANDARD_STREAM) {
+            Some(output) => self.write_file(product, output, inputs),
+            None => print_json_text(&product.bytes),
+        }
+    }
+
+    /// Like [`Self::write`], for text that is already harmless. A file gets no colour.
+    pub fn write_text(
+        &self,
+        text: &str,
+        output: Option<&str>,
+        inputs: &Inputs,
+    ) -> Result<(), CliError> {
+        match output.filter(|&output| output != STANDARD_STREAM) {
+            Some(output) => {
+                self.write_file(&anstream::adapter::strip_str(text).to_string(), output, inputs)
+            }
+            None => print_styled(text),
+        }
+    }
+
+    fn write_file(
+        &self,
+        bytes: &impl AsRef<[u8]>,
+        output: &str,
+        inputs: &Inputs,
+    ) -> Result<(), CliError> {
         let real = Path::new(output).canonicalize().ok();
         let (workspace, name) =
             self.beside(real.as_deref().and_then(Path::to_str).unwrap_or(output));
@@ -149,7 +173,7 @@ impl Shell {
             }
             .into());
         }
-        write::place(&workspace, product, &name, true, None, inputs)?;
+        write::place(&workspace, bytes, &name, true, None, inputs)?;
         Ok(())
     }
 

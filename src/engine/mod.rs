@@ -1,6 +1,7 @@
 //! The rules: status, filters, counts and thresholds. Plain functions over documents, with no I/O.
 
 pub mod counts;
+pub mod diff;
 pub mod filter;
 pub mod groups;
 pub mod identifiers;

@@ -135,7 +135,7 @@ pub fn deliver(
 /// the root or names an input is refused even in a preview.
 pub fn place(
     workspace: &Workspace,
-    product: &Product,
+    product: &impl AsRef<[u8]>,
     output: &str,
     overwrite: bool,
     preview: Option<Preview>,
@@ -151,7 +151,7 @@ pub fn place(
     }
     match preview {
         Some(_) => Ok(target.predict(overwrite).err()),
-        None => target.write(&product.bytes, overwrite).map(|()| None).map_err(refusal),
+        None => target.write(product.as_ref(), overwrite).map(|()| None).map_err(refusal),
     }
 }
 

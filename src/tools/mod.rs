@@ -2,6 +2,7 @@
 
 mod aggregate;
 pub mod compliance;
+pub mod diff;
 mod inspect;
 mod open;
 mod overview;
@@ -12,4 +13,4 @@ use crate::server::tool::Tool;
 
 /// The registry. Listing, selection and the manual's checks all come from it.
 pub static ALL: &[&Tool] =
-    &[&aggregate::TOOL, &compliance::TOOL, &inspect::TOOL, &open::TOOL, &query::TOOL];
+    &[&aggregate::TOOL, &compliance::TOOL, &diff::TOOL, &inspect::TOOL, &open::TOOL, &query::TOOL];

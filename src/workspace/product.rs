@@ -21,6 +21,12 @@ pub struct InvalidProduct {
     errors: String,
 }
 
+impl AsRef<[u8]> for Product {
+    fn as_ref(&self) -> &[u8] {
+        &self.bytes
+    }
+}
+
 impl Product {
     pub fn checked(bytes: Vec<u8>, doc_type: DocType, mode: Mode) -> Result<Self, InvalidProduct> {
         let mut copy = Vec::with_capacity(bytes.len() + PADDING);

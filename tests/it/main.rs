@@ -13,6 +13,7 @@ mod arguments;
 mod budget;
 mod compliance;
 mod corpus;
+mod diff;
 mod files;
 mod open_inspect;
 mod properties;

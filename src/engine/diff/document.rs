@@ -1,0 +1,188 @@
+//! A comparison as an `hdf-comparison` document.
+//!
+//! Requirements and components are written straight from the inputs' nodes, so unknown members, key
+//! order and number spellings survive. There is no `timestamp`: equal inputs give equal bytes.
+
+use serde::{Serialize, Serializer};
+
+use super::pairing::Pair;
+use super::system::FlowChange;
+use super::{
+    Comparison, ComponentDiff, FieldChange, Reason, RequirementDiff, State, Summary, SystemDiff,
+    TemporalDiff,
+};
+use crate::document::{Baseline, Requirement, Status};
+use crate::input::json::Node;
+use crate::text::Decimal;
+
+const FORMAT_VERSION: &str = "1.0.0";
+const MATCH_STRATEGY: &str = "exactId";
+
+impl Serialize for Comparison<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Temporal(diff) => Root::of_scans(diff),
+            Self::System(diff) => Root::of_systems(diff),
+        }
+        .serialize(serializer)
+    }
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Root<'a> {
+    format_version: &'static str,
+    comparison_mode: &'static str,
+    sources: [Source; 2],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    matching: Option<Matching>,
+    summary: Summary,
+    baseline_diffs: Vec<BaselineEntry<'a>>,
+    requirement_diffs: &'a [RequirementDiff<'a>],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    component_diffs: Option<&'a [ComponentDiff<'a>]>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    drift: Vec<&'a RequirementDiff<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    extensions: Option<Extensions<'a>>,
+}
+
+#[derive(Serialize)]
+struct Source {
+    role: &'static str,
+    label: String,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Matching {
+    primary_strategy: &'static str,
+}
+
+#[derive(Serialize)]
+struct Extensions<'a> {
+    passthrough: SystemChanges<'a>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct SystemChanges<'a> {
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    system_field_changes: &'a [FieldChange<'a>],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    data_flow_changes: &'a [FlowChange<'a>],
+}
+
+impl<'a> Root<'a> {
+    fn new(comparison_mode: &'static str, [old, new]: [String; 2], summary: Summary) -> Self {
+        Self {
+            format_version: FORMAT_VERSION,
+            comparison_mode,
+            sources: [Source { role: "old", label: old }, Source { role: "new", label: new }],
+            matching: None,
+            summary,
+            baseline_diffs: Vec::new(),
+            requirement_diffs: &[],
+            component_diffs: None,
+            drift: Vec::new(),
+            extensions: None,
+        }
+    }
+
+    fn of_scans(diff: &'a TemporalDiff<'a>) -> Self {
+        let labels = ["Old evaluation", "New evaluation"].map(str::to_owned);
+        Self {
+            matching: Some(Matching { primary_strategy: MATCH_STRATEGY }),
+            baseline_diffs: diff.baselines.iter().copied().map(BaselineEntry::new).collect(),
+            requirement_diffs: &diff.requirements,
+            drift: diff.requirements.iter().filter(|each| each.has_drifted).collect(),
+            ..Self::new("temporal", labels, diff.summary)
+        }
+    }
+
+    fn of_systems(diff: &'a SystemDiff<'a>) -> Self {
+        let labels = ["old", "new"].map(|role| format!("{} ({role})", diff.name));
+        let passthrough = SystemChanges {
+            system_field_changes: &diff.root_changes,
+            data_flow_changes: &diff.flow_changes,
+        };
+        Self {
+            component_diffs: Some(&diff.components),
+            extensions: diff.differs_beyond_components().then_some(Extensions { passthrough }),
+            ..Self::new("systemDrift", labels, diff.summary)
+        }
+    }
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct BaselineEntry<'a> {
+    name: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    old_version: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    new_version: Option<&'a str>,
+    state: State,
+}
+
+impl<'a> BaselineEntry<'a> {
+    fn new(pair: Pair<Baseline<'a>>) -> Self {
+        let versions = pair.map(|baseline| baseline.node().str("version"));
+        Self {
+            name: pair.latest().name(),
+            old_version: versions.before().flatten(),
+            new_version: versions.after().flatten(),
+            state: State::of(versions, |old, new| old == new),
+        }
+    }
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct RequirementEntry<'a> {
+    id: &'a str,
+    state: State,
+    change_reasons: &'a [Reason],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    title: Option<&'a str>,
+    baseline: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    old_effective_status: Option<Status>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    new_effective_status: Option<Status>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    old_impact: Option<Decimal>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    new_impact: Option<Decimal>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    match_strategy: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    match_confidence: Option<u8>,
+    field_changes: Vec<FieldChange<'a>>,
+    before: Option<Node<'a>>,
+    after: Option<Node<'a>>,
+}
+
+impl Serialize for RequirementDiff<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let is_paired = matches!(self.sides, Pair::Both(..));
+        let (nodes, impacts) = (self.sides.map(Requirement::node), self.impacts());
+        RequirementEntry {
+            id: self.id(),
+            state: self.state,
+            change_reasons: &self.reasons,
+            title: self.title(),
+            baseline: self.baseline,
+            old_effective_status: self.statuses.before(),
+            new_effective_status: self.statuses.after(),
+            old_impact: impacts.before(),
+            new_impact: impacts.after(),
+            match_strategy: is_paired.then_some(MATCH_STRATEGY),
+            match_confidence: is_paired.then_some(1),
+            field_changes: self.field_changes(),
+            before: nodes.before(),
+            after: nodes.after(),
+        }
+        .serialize(serializer)
+    }
+}

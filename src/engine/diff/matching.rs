@@ -1,0 +1,107 @@
+//! Which requirement of the old scan is which of the new.
+
+use std::collections::HashMap;
+
+use indexmap::IndexMap;
+
+use super::fingerprint::Fingerprint;
+use super::packages::Package;
+use super::pairing::{Pair, Pairing};
+use crate::document::{Baseline, Document, Requirement};
+
+/// A requirement and the name of its baseline.
+#[derive(Clone, Copy)]
+pub struct Placed<'a> {
+    pub requirement: Requirement<'a>,
+    pub baseline: &'a str,
+}
+
+pub struct Match<'a> {
+    pub pair: Pair<Placed<'a>>,
+    /// The id alone does not say which requirement this is.
+    pub is_repeat: bool,
+}
+
+/// Only requirements with equal keys can pair.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Key<'a> {
+    id: &'a str,
+    /// The position of the baseline's pair, or [`POOL`].
+    group: usize,
+}
+
+/// The group of all baselines without a partner, so that renaming one does not unpair its requirements.
+const POOL: usize = usize::MAX;
+
+type Keyed<'a> = (Key<'a>, Placed<'a>);
+
+/// Baselines pair by name, and the first of a name stands for all that share it.
+pub fn baselines<'a>(old: &'a Document, new: &'a Document) -> Vec<Pair<Baseline<'a>>> {
+    let distinct = |document: &'a Document| {
+        let mut by_name = IndexMap::new();
+        for baseline in document.baselines() {
+            by_name.entry(baseline.name()).or_insert(baseline);
+        }
+        by_name.into_values()
+    };
+    Pairing::new(distinct(old), distinct(new)).by(|each| Some(each.name())).finish().collect()
+}
+
+/// Hands every requirement of both scans to `found` once, in the order of their ids.
+pub fn requirements<'a>(
+    old: &'a Document,
+    new: &'a Document,
+    baselines: &[Pair<Baseline<'a>>],
+    mut found: impl FnMut(Match<'a>),
+) {
+    let shared = baselines.iter().filter(|pair| matches!(pair, Pair::Both(..)));
+    let groups = shared.map(|pair| pair.latest().name()).zip(0..).collect();
+    let (old, new) = (sorted(old, &groups), sorted(new, &groups));
+    let (mut old, mut new) = (&old[..], &new[..]);
+    while let Some(key) = old.first().into_iter().chain(new.first()).map(|&(key, _)| key).min() {
+        let mut lone = |pair| found(Match { pair, is_repeat: false });
+        match (take_run(&mut old, key), take_run(&mut new, key)) {
+            (&[(_, old)], &[(_, new)]) => lone(Pair::Both(old, new)),
+            (&[(_, old)], []) => lone(Pair::Old(old)),
+            ([], &[(_, new)]) => lone(Pair::New(new)),
+            (old, new) => repeats(old, new).for_each(|pair| found(Match { pair, is_repeat: true })),
+        }
+    }
+}
+
+fn sorted<'a>(document: &'a Document, groups: &HashMap<&str, usize>) -> Vec<Keyed<'a>> {
+    let mut keyed = Vec::with_capacity(document.requirement_count());
+    for baseline in document.baselines() {
+        let name = baseline.name();
+        let group = groups.get(name).copied().unwrap_or(POOL);
+        keyed.extend(baseline.requirements().map(|requirement| {
+            (Key { id: requirement.id(), group }, Placed { requirement, baseline: name })
+        }));
+    }
+    // Stable, so repeats stay in document order.
+    keyed.sort_by_key(|&(key, _)| key);
+    keyed
+}
+
+fn take_run<'s, 'a>(rest: &mut &'s [Keyed<'a>], key: Key<'a>) -> &'s [Keyed<'a>] {
+    let run;
+    (run, *rest) = rest.split_at(rest.iter().take_while(|(other, _)| *other == key).count());
+    run
+}
+
+/// The closest likeness goes first. `code` and `title` may each change with every scan, since they
+/// can hold a daily score or an image's tag. Findings in different packages never pair: that would
+/// hide a new finding behind one that went away.
+fn repeats<'a>(old: &[Keyed<'a>], new: &[Keyed<'a>]) -> impl Iterator<Item = Pair<Placed<'a>>> {
+    let member = |each: Placed<'a>, name| Fingerprint::of_member(each.requirement.node(), name);
+    let packages = |each: Placed<'a>| Package::all_of(each.requirement);
+    let placed = |&(_, placed): &Keyed<'a>| placed;
+    Pairing::new(old.iter().map(placed), new.iter().map(placed))
+        .by(|each| Some(Fingerprint::of(each.requirement.node())))
+        .by(|each| Some(["code", "title", "affectedPackages"].map(|name| member(each, name))))
+        .by(|each| Some((member(each, "code")?, packages(each))))
+        .by(|each| Some((member(each, "title")?, packages(each))))
+        .by(|each| Some(packages(each)))
+        .by(|each| Some(Package::names_of(each.requirement)))
+        .finish()
+}

@@ -1,0 +1,125 @@
+//! Two descriptions of a system, compared by component, root field and data flow.
+
+use std::borrow::Cow;
+
+use serde::Serialize;
+
+use super::fields::{self, FieldChange};
+use super::fingerprint::Fingerprint;
+use super::pairing::{Pair, Pairing};
+use super::{State, Summary};
+use crate::input::json::Node;
+use crate::vocabulary::vocabulary;
+
+const COMPONENT_FIELDS: &[&str] =
+    &["type", "description", "baselineRefs", "inputOverrides", "boms", "targetSelector"];
+const ROOT_FIELDS: &[&str] = &["authorizationStatus", "categorizationLevel", "description"];
+
+pub struct SystemDiff<'a> {
+    /// Of the components only.
+    pub summary: Summary,
+    /// Sorted by name, the unchanged ones included.
+    pub components: Vec<ComponentDiff<'a>>,
+    pub(super) name: &'a str,
+    pub(super) root_changes: Vec<FieldChange<'a>>,
+    pub(super) flow_changes: Vec<FlowChange<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ComponentDiff<'a> {
+    pub name: Cow<'a, str>,
+    pub state: State,
+    before: Option<Node<'a>>,
+    after: Option<Node<'a>>,
+    pub field_changes: Vec<FieldChange<'a>>,
+}
+
+#[derive(Serialize)]
+pub(super) struct FlowChange<'a> {
+    pub state: FlowState,
+    flow: Node<'a>,
+}
+
+vocabulary! {
+    pub(super) enum FlowState {
+        Added = "added",
+        Removed = "removed",
+        Updated = "updated",
+    }
+}
+
+impl<'a> SystemDiff<'a> {
+    pub(super) fn new(old: Node<'a>, new: Node<'a>) -> Self {
+        let components = components(old, new);
+        Self {
+            summary: components.iter().map(|component| component.state).collect(),
+            components,
+            name: name_of(new).or_else(|| name_of(old)).unwrap_or("System"),
+            root_changes: fields::changes(Pair::Both(old, new), ROOT_FIELDS),
+            flow_changes: flow_changes(old, new),
+        }
+    }
+
+    /// Whether something changed that the summary does not count.
+    pub(super) fn differs_beyond_components(&self) -> bool {
+        !self.root_changes.is_empty() || !self.flow_changes.is_empty()
+    }
+}
+
+fn components<'a>(old: Node<'a>, new: Node<'a>) -> Vec<ComponentDiff<'a>> {
+    let mut diffs: Vec<_> =
+        Pairing::new(old.list("components").enumerate(), new.list("components").enumerate())
+            // Identical ones go first, since names and even ids can repeat.
+            .by(|(_, component)| Some(Fingerprint::of(component)))
+            .by(|(_, component)| component.str("componentId"))
+            .by(|(_, component)| name_of(component))
+            .finish()
+            .map(ComponentDiff::new)
+            .collect();
+    diffs.sort_by(|a, b| a.name.cmp(&b.name));
+    diffs
+}
+
+impl<'a> ComponentDiff<'a> {
+    fn new(pair: Pair<(usize, Node<'a>)>) -> Self {
+        let (index, latest) = pair.latest();
+        let sides = pair.map(|(_, component)| component);
+        let field_changes = fields::changes(sides, COMPONENT_FIELDS);
+        Self {
+            name: name_of(latest).map_or_else(|| format!("component-{index}").into(), Cow::from),
+            state: State::of(sides, |_, _| field_changes.is_empty()),
+            before: sides.before(),
+            after: sides.after(),
+            field_changes,
+        }
+    }
+}
+
+fn name_of(object: Node<'_>) -> Option<&str> {
+    object.str("name").filter(|name| !name.is_empty())
+}
+
+fn flow_changes<'a>(old: Node<'a>, new: Node<'a>) -> Vec<FlowChange<'a>> {
+    let change = |pair: Pair<Node<'a>>| {
+        let state = match pair {
+            Pair::Old(_) => FlowState::Removed,
+            Pair::New(_) => FlowState::Added,
+            Pair::Both(old, new) if old.same_as(new) => return None,
+            Pair::Both(..) => FlowState::Updated,
+        };
+        Some(FlowChange { state, flow: pair.latest() })
+    };
+    let mut changes: Vec<_> = Pairing::new(old.list("dataFlows"), new.list("dataFlows"))
+        // Identical ones go first, since two ends can have a flow for each of several ports.
+        .by(|flow| Some(Fingerprint::of(flow)))
+        .by(|flow| Some(["from", "to"].map(|end| Fingerprint::of_member(flow, end))))
+        .finish()
+        .filter_map(change)
+        .collect();
+    changes.sort_by_cached_key(|change| {
+        let text = |end: Node<'_>| end.as_str().map_or_else(|| end.to_compact(), str::to_owned);
+        ["from", "to"].map(|end| change.flow.get(end).map(text))
+    });
+    changes
+}

@@ -1,0 +1,115 @@
+//! Two scans, compared requirement by requirement.
+
+use super::fields::{self, FieldChange};
+use super::matching::{self, Match, Placed};
+use super::packages::Package;
+use super::pairing::Pair;
+use super::reasons::{self, Reason};
+use super::{Snapshot, State, Summary};
+use crate::document::{Baseline, Requirement, Status};
+use crate::engine::status::Effective;
+use crate::text::Decimal;
+use crate::time::Timestamp;
+
+const TRACKED_FIELDS: &[&str] = &["impact", "severity", "tags"];
+
+pub struct TemporalDiff<'a> {
+    pub summary: Summary,
+    /// Sorted by id, the unchanged ones included.
+    pub requirements: Vec<RequirementDiff<'a>>,
+    /// The old scan's in its order, then those that only the new one has.
+    pub(super) baselines: Vec<Pair<Baseline<'a>>>,
+    /// Of the old scan and the new, if both are dated.
+    pub(super) times: Option<(Timestamp, Timestamp)>,
+}
+
+pub struct RequirementDiff<'a> {
+    pub state: State,
+    pub reasons: Vec<Reason>,
+    /// Effective, each at the time of its own scan.
+    pub statuses: Pair<Status>,
+    pub(super) sides: Pair<Requirement<'a>>,
+    pub baseline: &'a str,
+    /// The status is the same, but something else is not.
+    pub has_drifted: bool,
+    is_repeat: bool,
+}
+
+impl<'a> TemporalDiff<'a> {
+    pub(super) fn new(old: Snapshot<'a>, new: Snapshot<'a>, now: Timestamp) -> Self {
+        let times = old.taken_at.zip(new.taken_at);
+        let judged_at = [old, new].map(|scan| scan.taken_at.unwrap_or(now));
+        let baselines = matching::baselines(old.document, new.document);
+        let mut requirements = Vec::with_capacity(new.document.requirement_count());
+        matching::requirements(old.document, new.document, &baselines, |found| {
+            requirements.push(RequirementDiff::new(&found, judged_at, times));
+        });
+        let summary = requirements.iter().map(|requirement| requirement.state).collect();
+        Self { summary, requirements, baselines, times }
+    }
+
+    /// Whether it takes a baseline's name to say where a requirement is.
+    pub fn has_several_baselines(&self) -> bool {
+        let old = self.baselines.iter().filter_map(|pair| pair.before());
+        let new = self.baselines.iter().filter_map(|pair| pair.after());
+        old.count() > 1 || new.count() > 1
+    }
+}
+
+impl<'a> RequirementDiff<'a> {
+    fn new(
+        found: &Match<'a>,
+        [old_time, new_time]: [Timestamp; 2],
+        times: Option<(Timestamp, Timestamp)>,
+    ) -> Self {
+        let sides = found.pair.map(|Placed { requirement, .. }| requirement);
+        let status = |requirement, time| Effective::of(requirement, time).status;
+        let (statuses, reasons, is_rerated) = match sides {
+            Pair::Old(old) => (Pair::Old(status(old, old_time)), Vec::new(), false),
+            Pair::New(new) => (Pair::New(status(new, new_time)), Vec::new(), false),
+            Pair::Both(old, new) => (
+                Pair::Both(status(old, old_time), status(new, new_time)),
+                reasons::between(old, new, times),
+                // HDF has no reason for this one.
+                old.severity() != new.severity(),
+            ),
+        };
+        let state = State::of_statuses(statuses);
+        Self {
+            state,
+            has_drifted: state == State::Unchanged && (is_rerated || !reasons.is_empty()),
+            reasons,
+            statuses,
+            sides,
+            baseline: found.pair.latest().baseline,
+            is_repeat: found.is_repeat,
+        }
+    }
+
+    pub fn id(&self) -> &'a str {
+        self.sides.latest().id()
+    }
+
+    /// The new side's, else the old side's.
+    pub fn title(&self) -> Option<&'a str> {
+        let sides = self.sides.after().into_iter().chain(self.sides.before());
+        sides.map(Requirement::title).find(|title| !title.is_empty())
+    }
+
+    /// Before any override.
+    pub fn impacts(&self) -> Pair<Decimal> {
+        self.sides.map(|requirement| Decimal(requirement.impact()))
+    }
+
+    pub fn field_changes(&self) -> Vec<FieldChange<'a>> {
+        fields::changes(self.sides.map(Requirement::node), TRACKED_FIELDS)
+    }
+
+    /// The packages that tell this from others of its id, as `name@version`. None for a unique id.
+    pub fn distinguishing_packages(&self) -> Vec<String> {
+        if !self.is_repeat {
+            return Vec::new();
+        }
+        Package::all_of(self.sides.latest()).iter().map(ToString::to_string).collect()
+    }
+}

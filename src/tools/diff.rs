@@ -1,0 +1,261 @@
+//! `hdf_diff`: what changed between two documents, a page at a time.
+
+use serde::{Deserialize, Serialize};
+
+use super::shared::{DRY_RUN, OUTPUT, OVERWRITE, PAGE, VERBOSITY};
+use crate::document::{DocType, Status};
+use crate::engine::diff::{
+    Comparison, ComponentDiff, DiffMode, FieldChange, Reason, RequirementDiff, Snapshot, State,
+    Summary,
+};
+use crate::server::arguments::{Arguments, Kind, Parameter, choice};
+use crate::server::budget::{self, List, Notices, Packer, Page, Paging, Rows, Verbosity};
+use crate::server::error::{Code, ToolError};
+use crate::server::sources::{self, SourceArgument};
+use crate::server::tool::{Context, Profile, READ_ONLY, Reply, Tool};
+use crate::server::write::{self, Delivery, Destination, Product};
+use crate::text::{Decimal, counted};
+use crate::vocabulary::Vocabulary;
+use crate::workspace::Content;
+
+pub static TOOL: Tool = Tool {
+    name: "hdf_diff",
+    title: "Compare two documents",
+    description: "What changed from an earlier scan (HDF or raw) to a later one; \
+        system-drift compares system documents. output or dryRun adds an hdf-comparison.",
+    profiles: &[Profile::Read, Profile::Hdf],
+    annotations: READ_ONLY,
+    parameters: &[
+        Parameter::new("from", sources::SOURCE, "").required(),
+        Parameter::new("to", sources::SOURCE, "").required(),
+        Parameter::new("mode", Kind::Choice(DiffMode::names), ""),
+        VERBOSITY,
+        PAGE,
+        OUTPUT,
+        DRY_RUN,
+        OVERWRITE,
+    ],
+    always_returns: &[
+        ("fromHandle", "string"),
+        ("toHandle", "string"),
+        ("mode", "string"),
+        ("summary", "object"),
+        ("changes", "array"),
+        ("total", "integer"),
+        ("returned", "integer"),
+    ],
+    run,
+};
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Args {
+    from: SourceArgument,
+    to: SourceArgument,
+    mode: Option<String>,
+    verbosity: Option<String>,
+    page: i64,
+    #[serde(flatten)]
+    destination: Destination,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Answer<'a> {
+    from_handle: &'a str,
+    to_handle: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    converted_from: Option<Formats>,
+    mode: DiffMode,
+    summary: Summary,
+    total: usize,
+    returned: usize,
+    #[serde(flatten)]
+    delivery: Option<&'a Delivery>,
+    #[serde(flatten)]
+    paging: Paging,
+    changes: Vec<budget::Row>,
+}
+
+/// The scanner format of each input that is a raw scan.
+#[derive(Clone, Copy, Serialize)]
+struct Formats {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    from: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    to: Option<&'static str>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct RequirementRow<'a> {
+    id: &'a str,
+    state: State,
+    change_reasons: &'a [Reason],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    old_status: Option<Status>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    new_status: Option<Status>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    baseline: Option<&'a str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    packages: Vec<String>,
+    #[serde(flatten)]
+    detail: Option<Detail<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Detail<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    title: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    old_impact: Option<Decimal>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    new_impact: Option<Decimal>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    field_changes: Vec<FieldChange<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct ComponentRow<'a> {
+    name: &'a str,
+    state: State,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    field_changes: &'a [FieldChange<'a>],
+}
+
+fn run(context: &Context, arguments: Arguments) -> Result<Reply, ToolError> {
+    let args: Args = arguments.parse()?;
+    let mode = args.mode.as_deref().map_or(Ok(DiffMode::Temporal), |word| choice("mode", word))?;
+    let open = |argument: &SourceArgument, slot| {
+        let opened = argument.open(&context.workspace, slot);
+        opened.map_err(|error| if error.code.is_some() { error.in_slot(slot) } else { error })
+    };
+    let (from, to) = (open(&args.from, "from")?, open(&args.to, "to")?);
+    let old = snapshot(&from.content, mode).map_err(|error| error.in_slot("from"))?;
+    let new = snapshot(&to.content, mode).map_err(|error| error.in_slot("to"))?;
+    let comparison = Comparison::new(mode, old, new, context.workspace.now());
+
+    let mut notices = Notices::default();
+    // The document holds both inputs whole, so it is built only on request.
+    let delivery = if args.destination.output.is_some() || args.destination.dry_run {
+        let (product, inputs) = (product(&comparison, old, new)?, [&*from.path, &*to.path]);
+        Some(write::deliver(context, product, &args.destination, &inputs, &mut notices)?)
+    } else {
+        None
+    };
+    notices.extend(notes(&comparison, [("from", &from.content), ("to", &to.content)]));
+    let verbosity = Verbosity::read(args.verbosity.as_deref(), &mut notices);
+
+    let summary = comparison.summary();
+    let handles = [from.handle(), to.handle()];
+    let formats = Formats { from: from.content.converted_from(), to: to.content.converted_from() };
+    let packer = Packer {
+        advice: if verbosity == Verbosity::Full { "verbosity=concise fits more." } else { "" },
+        ..Packer::new(verbosity.ceiling(), args.page, "changes", notices)
+    };
+    let rows = changed_rows(&comparison, verbosity);
+    let answer =
+        packer.pack([List::Paged(&*rows)], |Page { lists: [changes], paging }| Answer {
+            from_handle: &handles[0],
+            to_handle: &handles[1],
+            converted_from: formats.from.or(formats.to).map(|_| formats),
+            mode,
+            summary,
+            total: summary.changed(),
+            returned: changes.len(),
+            delivery: delivery.as_ref(),
+            paging,
+            changes,
+        })?;
+    let total = counted(answer.total, "change");
+    Reply::new(&answer, format!("{mode}: {} of {total} returned ({summary}).", answer.returned))
+}
+
+/// A file as one side of a comparison. It has to be valid: an unreadable requirement would be `absent`.
+pub fn snapshot(content: &Content, mode: DiffMode) -> Result<Snapshot<'_>, ToolError> {
+    let document = sources::require_type(content, DocType::ALL).map_err(|mut error| {
+        error.code = Some(Code::SchemaInvalid);
+        error
+    })?;
+    sources::require_valid(document, "a comparison")?;
+    let (found, needed) = (document.doc_type(), mode.doc_type());
+    if found == needed {
+        return Ok(Snapshot { document, taken_at: content.scan_time() });
+    }
+    let next_call = match mode {
+        DiffMode::Temporal => "Give two scans, or set mode=system-drift for two system documents.",
+        DiffMode::SystemDrift => "Give two system documents, or set mode=temporal for two scans.",
+    };
+    let message = format!("the document's type is {found}, and a {mode} comparison needs {needed}");
+    Err(ToolError::coded(Code::WrongDocType, message, next_call)
+        .detail("docType", found.name())
+        .detail("mode", mode.name()))
+}
+
+/// The `hdf-comparison` document, held to the standard that its inputs meet.
+pub fn product(
+    comparison: &Comparison<'_>,
+    old: Snapshot<'_>,
+    new: Snapshot<'_>,
+) -> Result<Product, ToolError> {
+    let mode = write::mode_of([old.document, new.document]);
+    Ok(Product::checked(serde_json::to_vec_pretty(comparison)?, DocType::Comparison, mode)?)
+}
+
+/// What a reader of the counts has to know besides. Each input comes with what to call it.
+pub fn notes(comparison: &Comparison<'_>, inputs: [(&str, &Content); 2]) -> Vec<String> {
+    let [mut old, mut new] = inputs.map(|(name, content)| {
+        sources::caveats(content).into_iter().map(move |caveat| format!("{name}: {caveat}"))
+    });
+    // A reply has room for only so many, and an input's first is the one about a clean scan.
+    let foremost = [old.next(), new.next()].into_iter().flatten();
+    foremost.chain(comparison.remarks()).chain(old).chain(new).collect()
+}
+
+fn changed_rows<'a>(comparison: &'a Comparison<'a>, verbosity: Verbosity) -> Box<dyn Rows + 'a> {
+    let is_full = verbosity == Verbosity::Full;
+    match comparison {
+        Comparison::Temporal(diff) => {
+            let changed: Vec<_> =
+                diff.requirements.iter().filter(|each| each.state != State::Unchanged).collect();
+            let with_baseline = is_full || diff.has_several_baselines();
+            Box::new(budget::rows(changed.len(), move |index| {
+                RequirementRow::new(changed[index], with_baseline, is_full)
+            }))
+        }
+        Comparison::System(diff) => {
+            let changed = diff.components.iter().filter(|each| each.state != State::Unchanged);
+            Box::new(changed.map(|each| ComponentRow::new(each, is_full)).collect::<Vec<_>>())
+        }
+    }
+}
+
+impl<'a> RequirementRow<'a> {
+    fn new(diff: &'a RequirementDiff<'a>, with_baseline: bool, is_full: bool) -> Self {
+        Self {
+            id: diff.id(),
+            state: diff.state,
+            change_reasons: &diff.reasons,
+            old_status: diff.statuses.before(),
+            new_status: diff.statuses.after(),
+            baseline: Some(diff.baseline).filter(|name| with_baseline && !name.is_empty()),
+            packages: diff.distinguishing_packages(),
+            detail: is_full.then(|| Detail {
+                title: diff.title(),
+                old_impact: diff.impacts().before(),
+                new_impact: diff.impacts().after(),
+                field_changes: diff.field_changes(),
+            }),
+        }
+    }
+}
+
+impl<'a> ComponentRow<'a> {
+    fn new(diff: &'a ComponentDiff<'a>, is_full: bool) -> Self {
+        let field_changes = if is_full { &diff.field_changes[..] } else { &[] };
+        Self { name: &diff.name, state: diff.state, field_changes }
+    }
+}
