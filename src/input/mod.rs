@@ -3,6 +3,7 @@
 mod encoding;
 pub mod json;
 mod salvage;
+pub mod xml;
 
 use std::fmt;
 
@@ -31,6 +32,8 @@ pub enum Body {
 pub enum Repair {
     InvalidBytes(usize),
     LoneSurrogates(usize),
+    /// XML character references that stand for no character.
+    InvalidReferences(usize),
 }
 
 impl fmt::Display for Repair {
@@ -38,6 +41,7 @@ impl fmt::Display for Repair {
         let (count, what) = match *self {
             Self::InvalidBytes(count) => (count, "invalid byte sequence"),
             Self::LoneSurrogates(count) => (count, "lone surrogate escape"),
+            Self::InvalidReferences(count) => (count, "invalid character reference"),
         };
         write!(f, "Replaced {} in the input with U+FFFD.", crate::text::counted(count, what))
     }

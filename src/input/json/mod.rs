@@ -12,7 +12,7 @@ mod tree;
 
 pub use de::Record;
 pub use node::{Elements, Kind, Members, Node, NodeId};
-pub use parse::{PADDING, ParseError};
+pub use parse::{MAX_DEPTH, PADDING, ParseError};
 pub use tree::Tree;
 
 #[cfg(test)]

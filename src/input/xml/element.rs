@@ -1,0 +1,137 @@
+//! One element as a tree.
+
+use std::borrow::Cow;
+
+use super::tokens::{StartTag, Token, Tokens, resolve};
+
+/// Its text is borrowed from the input, unless references or line ends had to be changed in it.
+#[derive(Debug)]
+pub struct Element<'a> {
+    name: &'a str,
+    pub(super) attributes: Vec<(&'a str, Cow<'a, str>)>,
+    content: Vec<Content<'a>>,
+}
+
+#[derive(Debug)]
+enum Content<'a> {
+    Text(Cow<'a, str>),
+    Child(Element<'a>),
+}
+
+impl<'a> Element<'a> {
+    pub fn name(&self) -> &'a str {
+        self.name
+    }
+
+    /// The attribute's value, trimmed. A blank one counts as absent.
+    pub fn attribute(&self, name: &str) -> Option<Cow<'a, str>> {
+        self.attributes.iter().find(|(key, _)| *key == name).and_then(|(_, value)| trimmed(value))
+    }
+
+    pub fn child(&self, name: &str) -> Option<&Self> {
+        self.children(name).next()
+    }
+
+    pub fn children(&self, name: &str) -> impl Iterator<Item = &Self> {
+        self.elements().filter(move |child| child.name == name)
+    }
+
+    /// The elements of this name at any depth, in the order of the text.
+    pub fn descendants(&self, name: &str) -> impl Iterator<Item = &Self> {
+        self.walk().filter_map(Content::element).filter(move |element| element.name == name)
+    }
+
+    /// All the text inside, that of descendants included, trimmed. Blank text counts as absent.
+    pub fn text(&self) -> Option<Cow<'a, str>> {
+        match self.content.as_slice() {
+            [Content::Text(text)] => trimmed(text),
+            _ => trimmed(&self.walk().filter_map(Content::text).collect()),
+        }
+    }
+
+    /// The [text](Self::text) of the first child of this name.
+    pub fn child_text(&self, name: &str) -> Option<Cow<'a, str>> {
+        self.child(name)?.text()
+    }
+
+    /// The [text](Self::text) of each child of this name.
+    pub fn child_texts(&self, name: &str) -> impl Iterator<Item = Cow<'a, str>> {
+        self.children(name).filter_map(Self::text)
+    }
+
+    pub(super) fn elements(&self) -> impl Iterator<Item = &Self> {
+        self.content.iter().filter_map(Content::element)
+    }
+
+    /// The text that is in no child, untrimmed.
+    pub(super) fn own_text(&self) -> Cow<'_, str> {
+        match self.content.as_slice() {
+            [Content::Text(text)] => Cow::Borrowed(text),
+            content => content.iter().filter_map(Content::text).collect(),
+        }
+    }
+
+    pub(super) fn empty(tag: StartTag<'a>) -> Self {
+        let attributes = tag.attributes().map_while(Result::ok).collect();
+        Self { name: tag.name(), attributes, content: Vec::new() }
+    }
+
+    /// Reads up to the tag's end. The document's check has bounded the recursion.
+    pub(super) fn read(tag: StartTag<'a>, tokens: &mut Tokens<'a>) -> Self {
+        let mut element = Self::empty(tag);
+        while let Some(token) = tokens.next() {
+            match token {
+                Token::Start(tag) => element.content.push(Content::Child(Self::read(tag, tokens))),
+                Token::End => break,
+                Token::Text(text) if text.contains('\r') => {
+                    element.append(text.replace("\r\n", "\n").replace('\r', "\n").into());
+                }
+                Token::Text(text) => element.append(text),
+                Token::Reference(reference) => {
+                    let character = resolve(&reference).unwrap_or(char::REPLACEMENT_CHARACTER);
+                    element.append(character.to_string().into());
+                }
+                Token::Doctype(_) => {}
+            }
+        }
+        element
+    }
+
+    fn append(&mut self, more: Cow<'a, str>) {
+        match self.content.last_mut() {
+            Some(Content::Text(text)) => text.to_mut().push_str(&more),
+            _ => self.content.push(Content::Text(more)),
+        }
+    }
+
+    /// Everything inside, depth first.
+    fn walk(&self) -> impl Iterator<Item = &Content<'a>> {
+        let mut levels = vec![self.content.iter()];
+        std::iter::from_fn(move || {
+            loop {
+                if let Some(content) = levels.last_mut()?.next() {
+                    levels.extend(content.element().map(|child| child.content.iter()));
+                    return Some(content);
+                }
+                levels.pop();
+            }
+        })
+    }
+}
+
+impl<'a> Content<'a> {
+    fn element(&self) -> Option<&Element<'a>> {
+        if let Self::Child(element) = self { Some(element) } else { None }
+    }
+
+    fn text(&self) -> Option<&str> {
+        if let Self::Text(text) = self { Some(text) } else { None }
+    }
+}
+
+fn trimmed<'a>(text: &Cow<'a, str>) -> Option<Cow<'a, str>> {
+    match text {
+        Cow::Borrowed(text) => crate::text::non_blank(text).map(Cow::Borrowed),
+        Cow::Owned(text) => crate::text::non_blank(text).map(|text| text.to_owned().into()),
+    }
+}
