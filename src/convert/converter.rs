@@ -5,6 +5,7 @@ use super::{Conversion, ConvertError};
 use crate::document::DocType;
 use crate::input::Body;
 use crate::input::json::Node;
+use crate::input::xml;
 use crate::time::Timestamp;
 
 /// One scanner format.
@@ -18,6 +19,8 @@ pub struct Converter {
     /// What in the input each requirement stands for, in the plural.
     pub unit: &'static str,
     pub(super) reader: Reader,
+    /// Interchange formats that the scanner also writes, and whose converters read them for it.
+    pub(super) hands_over_to: &'static [&'static Converter],
 }
 
 /// A format's three functions, by the kind of input they read.
@@ -29,6 +32,12 @@ pub(super) enum Reader {
         /// through the types that `convert` reads, so that the two can catch each other out.
         count: fn(Node<'_>) -> usize,
         convert: for<'a> fn(Node<'a>, &mut Job) -> Result<Results<'a>, ConvertError>,
+    },
+    Xml {
+        /// It is given the root's name and attributes, so that a broken file is recognised too.
+        fingerprint: fn(&xml::Element<'_>) -> Score,
+        count: fn(&xml::Document<'_>) -> usize,
+        convert: for<'a> fn(xml::Section<'a>, &mut Job) -> Result<Results<'a>, ConvertError>,
     },
 }
 
@@ -70,6 +79,7 @@ impl Converter {
     pub fn family(&self) -> &'static str {
         match self.reader {
             Reader::Json { .. } => "json",
+            Reader::Xml { .. } => "xml",
         }
     }
 
@@ -78,15 +88,36 @@ impl Converter {
             (Reader::Json { fingerprint, .. }, Body::Json(tree) | Body::JsonLines(tree)) => {
                 fingerprint(tree.root())
             }
+            (Reader::Xml { fingerprint, .. }, Body::Xml(text)) => {
+                xml::root_tag(text).map_or(Score::NONE, |root| fingerprint(&root))
+            }
             _ => Score::NONE,
         }
     }
 
+    /// The converter that reads this input when it is given to this one.
+    pub fn for_input(&self, body: &Body) -> &Self {
+        let claims = |other: &&Self| other.score(body) >= self.score(body).max(Score::ENOUGH);
+        self.hands_over_to.iter().copied().find(claims).unwrap_or(self)
+    }
+
     /// Converts the input, and refuses the product unless it has as many findings as the input.
-    pub fn convert(&self, body: &Body, mut job: Job) -> Result<Conversion, ConvertError> {
+    pub fn convert(&self, body: &Body, job: Job) -> Result<Conversion, ConvertError> {
+        self.for_input(body).convert_own(body, job)
+    }
+
+    fn convert_own(&self, body: &Body, mut job: Job) -> Result<Conversion, ConvertError> {
         let (results, expected) = match (&self.reader, body) {
             (Reader::Json { count, convert, .. }, Body::Json(tree) | Body::JsonLines(tree)) => {
                 (convert(tree.root(), &mut job)?, count(tree.root()))
+            }
+            (Reader::Xml { count, convert, .. }, Body::Xml(text)) => {
+                let document = xml::Document::check(text)
+                    .map_err(|error| ConvertError::Refused(error.to_string()))?;
+                if let Some(repair) = document.repair() {
+                    job.warn(repair.to_string());
+                }
+                (convert(document.root(), &mut job)?, count(&document))
             }
             _ => {
                 return Err(ConvertError::Refused(format!(

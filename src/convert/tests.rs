@@ -27,8 +27,9 @@ fn strict_product(converter: &Converter, body: &Body) -> Tree {
 
 #[test]
 fn each_fixture_converts_to_its_snapshot() {
-    for name in ["gosec", "grype", "inspec", "zap"] {
-        let body = fixture(&format!("{name}.json"));
+    for file in ["gosec.json", "grype.json", "inspec.json", "nessus.xml", "sarif.json", "zap.json"]
+    {
+        let (body, (name, _)) = (fixture(file), file.split_once('.').unwrap());
         let product = strict_product(detect(&body).unwrap(), &body).root().to_pretty();
         insta::assert_snapshot!(name, product.replace(env!("CARGO_PKG_VERSION"), "<version>"));
     }
@@ -38,7 +39,7 @@ fn each_fixture_converts_to_its_snapshot() {
 fn a_converter_that_drops_a_finding_is_refused() {
     let body = fixture("grype.json");
     let grype = detect(&body).unwrap();
-    let Reader::Json { fingerprint, count, .. } = grype.reader;
+    let Reader::Json { fingerprint, count, .. } = grype.reader else { panic!("Grype is JSON") };
     let careless = Converter {
         reader: Reader::Json { fingerprint, count, convert: |_, _| Ok(build::Results::default()) },
         ..*grype
@@ -55,6 +56,25 @@ fn a_file_that_two_converters_are_equally_sure_of_goes_to_neither() {
         .unwrap()
         .body;
     assert_eq!(detect(&both).unwrap_err(), Undetected::Ambiguous { tied: vec!["gosec", "grype"] });
+}
+
+#[test]
+fn a_scanner_s_converter_hands_its_sarif_over() {
+    let named = |name| *ALL.iter().find(|converter| converter.name == name).unwrap();
+    let body = fixture("sarif.json");
+    let expected = strict_product(named("sarif"), &body).root().to_compact();
+    for name in ["gosec", "zap"] {
+        assert_eq!(strict_product(named(name), &body).root().to_compact(), expected);
+        assert_eq!(named(name).for_input(&fixture(&format!("{name}.json"))).name, name);
+    }
+    assert!(named("grype").convert(&body, job()).is_err());
+}
+
+#[test]
+fn xml_of_another_kind_is_not_an_empty_nessus_scan() {
+    let nessus = detect(&fixture("nessus.xml")).unwrap();
+    let error = nessus.convert(&Body::Xml("<testsuite/>".into()), job()).unwrap_err();
+    assert!(error.to_string().ends_with("this one's is \"testsuite\""), "{error}");
 }
 
 #[test]

@@ -15,6 +15,7 @@ mod compliance;
 mod corpus;
 mod diff;
 mod files;
+mod formats;
 mod open_inspect;
 mod properties;
 mod query;

@@ -56,11 +56,23 @@ macro_rules! table {
     };
 }
 
+static CCI_TO_NIST: LazyLock<Table> = table!("cci-nist.tsv");
 static CWE_TO_NIST: LazyLock<Table> = table!("cwe-nist.tsv");
+static NESSUS_TO_NIST: LazyLock<Table> = table!("nessus-nist.tsv");
 static NIST_TO_CCI: LazyLock<Table> = table!("nist-cci.tsv");
 
 pub fn nist_of_weaknesses(cwes: &[String]) -> Vec<&'static str> {
     CWE_TO_NIST.look_up(cwes)
+}
+
+pub fn nist_of_ccis(ccis: &[&str]) -> Vec<&'static str> {
+    CCI_TO_NIST.look_up(ccis)
+}
+
+/// The plugin's own controls, else those of its whole family.
+pub fn nist_of_nessus_plugin(family: &str, id: &str) -> Vec<&'static str> {
+    let controls = |id| NESSUS_TO_NIST.look_up([format!("{family}\t{id}")]);
+    Some(controls(id)).filter(|own| !own.is_empty()).unwrap_or_else(|| controls("*"))
 }
 
 pub fn ccis_of_nist(controls: &[&str]) -> Vec<&'static str> {

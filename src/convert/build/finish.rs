@@ -8,6 +8,7 @@ use crate::convert::{ConvertError, Job};
 use crate::document::{self, Decision, DecisionKind, Status};
 use crate::engine::status;
 use crate::input::json::PADDING;
+use crate::time::Timestamp;
 
 /// An HDF document as a converter wrote it.
 #[derive(Debug)]
@@ -32,20 +33,24 @@ impl Product {
         if results.undated {
             results.timestamp = Some(Time(job.now));
         }
+        let (now, mut item_count) = (job.now, 0);
         for baseline in &mut results.baselines {
-            if baseline.requirements.is_empty() {
+            if let Some(deferred) = &mut baseline.deferred {
+                deferred.then(move |requirement| complete(requirement, now));
+                item_count += deferred.count;
+            } else if baseline.requirements.is_empty() {
                 let time = results.timestamp.unwrap_or(Time::UNSET);
                 baseline.requirements.push(placeholder(format, &results.tool.name, baseline, time));
             } else {
-                baseline.requirements.iter_mut().for_each(|requirement| complete(requirement, job));
+                baseline.requirements.iter_mut().for_each(|requirement| complete(requirement, now));
             }
+            item_count += baseline.requirements.len();
             // A baseline that came with its own digest was HDF already.
             if baseline.integrity.is_none() {
                 baseline.results_checksum =
                     Some(Checksum { algorithm: "sha256", value: job.input_sha256.clone() });
             }
         }
-        let item_count = results.baselines.iter().map(|baseline| baseline.requirements.len()).sum();
         let mut json = serde_json::to_vec_pretty(&results)
             .map_err(|error| ConvertError::Refused(error.to_string()))?;
         json.shrink_to(json.len() + PADDING);
@@ -60,6 +65,8 @@ fn placeholder<'a>(
     baseline: &Baseline<'_>,
     time: Time,
 ) -> Requirement<'a> {
+    let scanner = baseline.scanner.as_deref();
+    let (format, tool) = (scanner.unwrap_or(format), scanner.unwrap_or(tool));
     let sentence = format!(
         "{tool} reported zero findings for {}.",
         baseline.title.as_ref().unwrap_or(&baseline.name)
@@ -71,7 +78,7 @@ fn placeholder<'a>(
         .result(TestResult::new(Status::Passed, sentence, time))
 }
 
-fn complete(requirement: &mut Requirement<'_>, job: &Job) {
+fn complete(requirement: &mut Requirement<'_>, now: Timestamp) {
     let descriptions = &mut requirement.descriptions;
     if let Some(position) =
         descriptions.iter().position(|description| description.label == "default")
@@ -96,6 +103,6 @@ fn complete(requirement: &mut Requirement<'_>, job: &Job) {
         .collect();
     let results = requirement.results.iter().map(|result| result.status).collect();
     requirement.effective_status =
-        Some(status::status(&results, requirement.impact.0, &decisions, job.now));
-    requirement.disposition = status::latest_decision(&decisions, job.now).map(status::disposition);
+        Some(status::status(&results, requirement.impact.0, &decisions, now));
+    requirement.disposition = status::latest_decision(&decisions, now).map(status::disposition);
 }

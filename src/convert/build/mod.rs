@@ -1,17 +1,21 @@
 //! What all converters share: the shape of the product, and the rules for filling it in.
 
 mod controls;
+mod deferred;
 mod finish;
 mod grouping;
+mod host;
 mod markup;
 mod model;
 mod requirement;
 mod times;
 mod vulnerability;
 
-pub use controls::Fallback;
+pub use controls::{Fallback, nist_of_nessus_plugin};
+pub use deferred::Deferred;
 pub use finish::Product;
-pub use grouping::{count_distinct, group_by};
+pub use grouping::{Grouped, count_distinct, group_by};
+pub use host::Host;
 pub use markup::strip_markup;
 pub use model::*;
 pub use requirement::{UNRATED_IMPACT, standard_impact};

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde::{Serialize, Serializer};
 
-use super::{AffectedPackage, Cvss, Epss, Kev};
+use super::{AffectedPackage, Cvss, Deferred, Epss, Kev};
 use crate::document::{ComponentType, OverrideType, Severity, Status};
 use crate::input::json::Node;
 use crate::text::Decimal;
@@ -137,6 +137,12 @@ hdf_objects! {
         pub results_checksum: Option<Checksum>,
         /// With none, the baseline is a clean scan and gets a placeholder.
         pub requirements: Vec<Requirement<'a>>,
+        /// In place of `requirements`, never beside them.
+        #[serde(rename = "requirements")]
+        pub deferred: Option<Deferred<'a>>,
+        /// Who scanned, in a format that many tools write. It names the placeholder.
+        #[serde(skip)]
+        pub scanner: Option<Text<'a>>,
     }
 
     pub struct Group<'a> {
@@ -252,6 +258,8 @@ pub enum Tag<'a> {
     List(Vec<Text<'a>>),
     /// A value of the input, as it stands.
     Verbatim(Node<'a>),
+    /// Objects from several places in the input, as they stand.
+    Records(Vec<Node<'a>>),
 }
 
 impl<'a> Tags<'a> {
@@ -275,7 +283,7 @@ impl<'a> Tags<'a> {
     /// The texts under a key, whether it holds one or a list.
     pub fn texts(&self, key: &str) -> Vec<&str> {
         match self.0.get(key) {
-            None => Vec::new(),
+            None | Some(Tag::Records(_)) => Vec::new(),
             Some(Tag::Text(text)) => vec![text],
             Some(Tag::List(texts)) => texts.iter().map(AsRef::as_ref).collect(),
             Some(Tag::Verbatim(node)) => {

@@ -88,6 +88,20 @@ impl<'a> Requirement<'a> {
         Self { tags: self.tags.with(key, text), ..self }
     }
 
+    /// Sets a list, each text once, unless it is empty.
+    #[must_use]
+    pub fn tag_list(
+        mut self,
+        key: &'static str,
+        texts: impl IntoIterator<Item = impl Into<Text<'a>>>,
+    ) -> Self {
+        let texts: indexmap::IndexSet<Text<'a>> = texts.into_iter().map(Into::into).collect();
+        if !texts.is_empty() {
+            self.tags.set(key, Tag::List(texts.into_iter().collect()));
+        }
+        self
+    }
+
     /// Adds every CWE that the texts name, in any spelling.
     #[must_use]
     pub fn weaknesses(mut self, texts: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
@@ -112,6 +126,13 @@ impl<'a> Requirement<'a> {
     pub fn nist(mut self, controls: &[&'a str]) -> Self {
         self.tags.set("nist", Tag::List(controls.iter().copied().map(Text::from).collect()));
         self
+    }
+
+    /// Sets `tags.nist` from `tags.cci`.
+    #[must_use]
+    pub fn nist_from_ccis(self) -> Self {
+        let mapped = controls::nist_of_ccis(&self.tags.texts("cci"));
+        self.nist(&mapped)
     }
 
     /// Sets `tags.cci` from `tags.nist`.

@@ -25,6 +25,7 @@ pub static CONVERTER: Converter = Converter {
     output: DocType::Results,
     unit: "distinct gosec rules",
     reader: Reader::Json { fingerprint, count, convert },
+    hands_over_to: &[&super::sarif::CONVERTER],
 };
 
 #[derive(Deserialize)]

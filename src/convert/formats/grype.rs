@@ -22,6 +22,7 @@ pub static CONVERTER: Converter = Converter {
     output: DocType::Results,
     unit: "grype matches and ignored matches",
     reader: Reader::Json { fingerprint, count, convert },
+    hands_over_to: &[],
 };
 
 #[derive(Default, Deserialize)]

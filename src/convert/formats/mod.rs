@@ -3,10 +3,18 @@
 mod gosec;
 mod grype;
 mod inspec;
+mod nessus;
+mod sarif;
 mod zap;
 
 use super::Converter;
 
 /// Sorted by name.
-pub static ALL: &[&Converter] =
-    &[&gosec::CONVERTER, &grype::CONVERTER, &inspec::CONVERTER, &zap::CONVERTER];
+pub static ALL: &[&Converter] = &[
+    &gosec::CONVERTER,
+    &grype::CONVERTER,
+    &inspec::CONVERTER,
+    &nessus::CONVERTER,
+    &sarif::CONVERTER,
+    &zap::CONVERTER,
+];

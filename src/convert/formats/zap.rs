@@ -23,6 +23,7 @@ pub static CONVERTER: Converter = Converter {
     output: DocType::Results,
     unit: "ZAP alerts",
     reader: Reader::Json { fingerprint, count, convert },
+    hands_over_to: &[&super::sarif::CONVERTER],
 };
 
 const SCAN: &str = "OWASP ZAP Scan";

@@ -47,7 +47,7 @@ fn is_uuid(text: &str) -> bool {
 }
 
 /// The stock check also applies the rules for international names, and so refuses `db--01`.
-fn is_hostname(text: &str) -> bool {
+pub fn is_hostname(text: &str) -> bool {
     let is_label = |label: &str| {
         (1..=63).contains(&label.len())
             && !label.starts_with('-')

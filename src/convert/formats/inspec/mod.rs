@@ -30,6 +30,7 @@ pub static CONVERTER: Converter = Converter {
     output: DocType::Results,
     unit: "InSpec controls after overlay flattening",
     reader: Reader::Json { fingerprint, count, convert },
+    hands_over_to: &[],
 };
 
 fn fingerprint(root: Node<'_>) -> Score {
