@@ -6,6 +6,7 @@
 
 mod cli;
 mod convert;
+mod digest;
 mod document;
 mod engine;
 mod input;

@@ -7,6 +7,7 @@ use hdf_mcp_protocol::{Connection, serve_lines};
 
 use super::{CliError, Exit, start_logging};
 use crate::server::Session;
+use crate::server::reports::Reports;
 use crate::server::settings::{Flags, SettingError, Settings};
 use crate::server::tool::{self, Context};
 use crate::text::quoted;
@@ -66,6 +67,7 @@ impl Mcp {
         let context = Context {
             workspace: Workspace::new(settings.root, settings.limits, Clock::system()),
             writes_enabled,
+            reports: Reports::default(),
         };
         let mut connection =
             Connection::new(Session::new(Arc::new(context), tools), settings.content);

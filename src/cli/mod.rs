@@ -1,14 +1,18 @@
 //! The command line: one module a command, each over the same functions as the tools.
 
+mod amend;
 mod completions;
 mod compliance;
+mod convert;
 mod diff;
+mod evidence;
 mod gate;
 mod mcp;
 mod paint;
 mod query;
 mod shell;
 mod table;
+mod validate;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -44,9 +48,15 @@ Exit codes:
 #[derive(Subcommand)]
 enum Command {
     Mcp(mcp::Mcp),
+    Convert(convert::Convert),
+    Validate(validate::Validate),
     Query(query::Query),
     Compliance(compliance::Compliance),
     Diff(diff::Diff),
+    #[command(subcommand)]
+    Amend(amend::Amend),
+    #[command(subcommand)]
+    Evidence(evidence::Evidence),
     Completions(completions::Completions),
 }
 
@@ -90,6 +100,10 @@ pub fn run() -> ExitCode {
         Command::Query(command) => command.run(&shell),
         Command::Compliance(command) => command.run(&shell),
         Command::Diff(command) => command.run(&shell),
+        Command::Convert(command) => command.run(&shell),
+        Command::Validate(command) => command.run(&shell),
+        Command::Amend(command) => command.run(&shell),
+        Command::Evidence(command) => command.run(&shell),
         Command::Completions(command) => command.run(),
     };
     let Exit(code) = outcome.unwrap_or_else(|error| {

@@ -15,7 +15,7 @@ use super::table::Table;
 use crate::server::budget::Notices;
 use crate::server::error::{Code, ToolError};
 use crate::server::sources::Subject;
-use crate::server::write::{self, Inputs, Product};
+use crate::server::write::{self, Inputs};
 use crate::text::quoted;
 use crate::time::{Clock, Timestamp};
 use crate::workspace::{AccessError, Content, FileKey, Limits, Loaded, Opened, Workspace};
@@ -126,16 +126,16 @@ impl Shell {
         paths.into_iter().filter_map(|path| key(path.as_ref())).collect()
     }
 
-    /// Writes a product to a file, whole or not at all, or else to standard output.
+    /// Writes a document to a file, whole or not at all, or else to standard output.
     pub fn write(
         &self,
-        product: &Product,
+        json: &[u8],
         output: Option<&str>,
         inputs: &Inputs,
     ) -> Result<(), CliError> {
         match output.filter(|&output| output != STANDARD_STREAM) {
-            Some(output) => self.write_file(product, output, inputs),
-            None => print_json_text(&product.bytes),
+            Some(output) => self.write_file(json, output, inputs),
+            None => print_json_text(json),
         }
     }
 
@@ -147,19 +147,16 @@ impl Shell {
         inputs: &Inputs,
     ) -> Result<(), CliError> {
         match output.filter(|&output| output != STANDARD_STREAM) {
-            Some(output) => {
-                self.write_file(&anstream::adapter::strip_str(text).to_string(), output, inputs)
-            }
+            Some(output) => self.write_file(
+                anstream::adapter::strip_str(text).to_string().as_bytes(),
+                output,
+                inputs,
+            ),
             None => print_styled(text),
         }
     }
 
-    fn write_file(
-        &self,
-        bytes: &impl AsRef<[u8]>,
-        output: &str,
-        inputs: &Inputs,
-    ) -> Result<(), CliError> {
+    fn write_file(&self, bytes: &[u8], output: &str, inputs: &Inputs) -> Result<(), CliError> {
         let real = Path::new(output).canonicalize().ok();
         let (workspace, name) =
             self.beside(real.as_deref().and_then(Path::to_str).unwrap_or(output));
@@ -197,7 +194,9 @@ pub fn print_marked(tone: Tone, mark: &str, text: impl Display) -> Result<(), Cl
 }
 
 pub fn print_json(value: &impl Serialize) -> Result<(), CliError> {
-    print_json_text(&serde_json::to_vec_pretty(value).map_err(ToolError::from)?)
+    print_json_text(
+        (serde_json::to_string_pretty(value).map_err(ToolError::from)? + "\n").as_bytes(),
+    )
 }
 
 /// JSON leaves some control characters as they are, so for a terminal those are escaped too.

@@ -1,12 +1,12 @@
 //! What a format has to supply, and the checks that every conversion goes through.
 
+use super::build::vex::Vex;
 use super::build::{Product, Results};
-use super::{Conversion, ConvertError};
+use super::{Conversion, ConvertError, Job};
 use crate::document::DocType;
 use crate::input::Body;
 use crate::input::json::Node;
 use crate::input::xml;
-use crate::time::Timestamp;
 
 /// One scanner format.
 #[derive(Debug)]
@@ -39,6 +39,12 @@ pub(super) enum Reader {
         count: fn(&xml::Document<'_>) -> usize,
         convert: for<'a> fn(xml::Section<'a>, &mut Job) -> Result<Results<'a>, ConvertError>,
     },
+    /// JSON that becomes amendments. `count` counts its actionable statements.
+    Vex {
+        fingerprint: fn(Node<'_>) -> Score,
+        count: fn(Node<'_>) -> usize,
+        statements: fn(Node<'_>) -> Result<Vex<'_>, ConvertError>,
+    },
 }
 
 /// How sure a converter is that an input is its format, in percent.
@@ -51,43 +57,26 @@ impl Score {
     pub const CERTAIN: Self = Self(100);
 }
 
-/// The circumstances of one conversion.
-#[derive(Debug)]
-pub struct Job {
-    pub(super) now: Timestamp,
-    /// The SHA-256 of the input's bytes, in hex.
-    pub(super) input_sha256: String,
-    warnings: Vec<String>,
-}
-
-impl Job {
-    pub fn new(now: Timestamp, input_sha256: String) -> Self {
-        Self { now, input_sha256, warnings: Vec::new() }
-    }
-
-    /// Tells the reader something that the requirements do not show. Only the first few are kept.
-    pub(super) fn warn(&mut self, warning: impl AsRef<str>) {
-        const MAX_WARNINGS: usize = 8;
-        if self.warnings.len() < MAX_WARNINGS {
-            self.warnings.push(crate::text::clip(warning.as_ref(), 300).into_owned());
-        }
-    }
-}
-
 impl Converter {
     /// The kind of input that the converter reads.
     pub fn family(&self) -> &'static str {
         match self.reader {
-            Reader::Json { .. } => "json",
+            Reader::Json { .. } | Reader::Vex { .. } => "json",
             Reader::Xml { .. } => "xml",
         }
     }
 
+    /// What its product has one of for each finding.
+    pub fn item(&self) -> &'static str {
+        if self.output == DocType::Amendments { "override" } else { "requirement" }
+    }
+
     pub(super) fn score(&self, body: &Body) -> Score {
         match (&self.reader, body) {
-            (Reader::Json { fingerprint, .. }, Body::Json(tree) | Body::JsonLines(tree)) => {
-                fingerprint(tree.root())
-            }
+            (
+                Reader::Json { fingerprint, .. } | Reader::Vex { fingerprint, .. },
+                Body::Json(tree) | Body::JsonLines(tree),
+            ) => fingerprint(tree.root()),
             (Reader::Xml { fingerprint, .. }, Body::Xml(text)) => {
                 xml::root_tag(text).map_or(Score::NONE, |root| fingerprint(&root))
             }
@@ -107,9 +96,15 @@ impl Converter {
     }
 
     fn convert_own(&self, body: &Body, mut job: Job) -> Result<Conversion, ConvertError> {
-        let (results, expected) = match (&self.reader, body) {
-            (Reader::Json { count, convert, .. }, Body::Json(tree) | Body::JsonLines(tree)) => {
-                (convert(tree.root(), &mut job)?, count(tree.root()))
+        let (product, expected) = match (&self.reader, body) {
+            (Reader::Json { count, convert, .. }, Body::Json(tree) | Body::JsonLines(tree)) => (
+                Product::of_results(convert(tree.root(), &mut job)?, self.name, &mut job)?,
+                count(tree.root()),
+            ),
+            (Reader::Vex { count, statements, .. }, Body::Json(tree)) => {
+                let (product, cancelled) =
+                    statements(tree.root())?.into_product(self.name, self.label, &mut job)?;
+                (product, count(tree.root()).saturating_sub(cancelled))
             }
             (Reader::Xml { count, convert, .. }, Body::Xml(text)) => {
                 let document = xml::Document::check(text)
@@ -117,7 +112,10 @@ impl Converter {
                 if let Some(repair) = document.repair() {
                     job.warn(repair.to_string());
                 }
-                (convert(document.root(), &mut job)?, count(&document))
+                (
+                    Product::of_results(convert(document.root(), &mut job)?, self.name, &mut job)?,
+                    count(&document),
+                )
             }
             _ => {
                 return Err(ConvertError::Refused(format!(
@@ -127,11 +125,11 @@ impl Converter {
                 )));
             }
         };
-        let product = Product::of_results(results, self.name, &job)?;
         if product.item_count != expected {
             return Err(ConvertError::LostFindings {
                 expected,
                 produced: product.item_count,
+                item: self.item(),
                 unit: self.unit,
             });
         }
@@ -142,6 +140,12 @@ impl Converter {
 impl ConvertError {
     pub(super) fn refused(reason: impl Into<String>) -> Self {
         Self::Refused(reason.into())
+    }
+}
+
+impl From<serde_json::Error> for ConvertError {
+    fn from(error: serde_json::Error) -> Self {
+        Self::Refused(error.to_string())
     }
 }
 

@@ -2,15 +2,16 @@
 
 mod build;
 mod converter;
+mod detect;
 mod formats;
+mod job;
 
-use std::cmp::Reverse;
-
-use converter::Score;
-pub use converter::{Converter, Job};
+pub use build::Generator;
+pub use converter::Converter;
+pub use detect::{Undetected, detect, detect_vex, named};
 pub use formats::ALL;
+pub use job::{Attribution, Job, Options};
 
-use crate::input::Body;
 use crate::text::counted;
 
 /// What a conversion gives.
@@ -28,34 +29,9 @@ pub enum ConvertError {
     Refused(String),
     #[error(
         "conversion lost findings: expected {} from the input's {unit}, produced {produced}; no output written",
-        counted(*expected, "requirement")
+        counted(*expected, item)
     )]
-    LostFindings { expected: usize, produced: usize, unit: &'static str },
-}
-
-/// Why no converter was chosen for a file.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Undetected {
-    /// No converter is sure enough. These saw some likeness.
-    Unknown { likely: Vec<&'static str> },
-    /// These converters are equally sure.
-    Ambiguous { tied: Vec<&'static str> },
-}
-
-/// The one converter that is surest of the input, if it is sure enough.
-pub fn detect(body: &Body) -> Result<&'static Converter, Undetected> {
-    let mut scores: Vec<_> =
-        ALL.iter().map(|&converter| (converter.score(body), converter)).collect();
-    scores.retain(|&(score, _)| score > Score::NONE);
-    scores.sort_by_key(|&(score, _)| Reverse(score));
-    let names = |scores: &[(Score, &Converter)]| {
-        scores.iter().map(|(_, converter)| converter.name).collect()
-    };
-    match scores.chunk_by(|a, b| a.0 == b.0).next().unwrap_or_default() {
-        &[(score, converter)] if score >= Score::ENOUGH => Ok(converter),
-        tied @ [_, _, ..] => Err(Undetected::Ambiguous { tied: names(tied) }),
-        _ => Err(Undetected::Unknown { likely: names(&scores) }),
-    }
+    LostFindings { expected: usize, produced: usize, item: &'static str, unit: &'static str },
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@ use std::path::Path;
 use super::converter::Reader;
 use super::*;
 use crate::document::schema::{self, Mode};
-use crate::input::{self, json::Tree};
+use crate::input::{self, Body, json::Tree};
 
 fn read(path: &Path) -> Option<Body> {
     Some(input::read_slice(&std::fs::read(path).ok()?).ok()?.body)
@@ -14,7 +14,11 @@ fn fixture(name: &str) -> Body {
 }
 
 fn job() -> Job {
-    Job::new("2026-04-01T00:00:00Z".parse().unwrap(), "0".repeat(64))
+    Job::new(
+        "2026-04-01T00:00:00Z".parse().unwrap(),
+        crate::digest::Digest::of(b""),
+        Options::default(),
+    )
 }
 
 /// The product, which has to pass the schema as written.
@@ -27,12 +31,23 @@ fn strict_product(converter: &Converter, body: &Body) -> Tree {
 
 #[test]
 fn each_fixture_converts_to_its_snapshot() {
-    for file in ["gosec.json", "grype.json", "inspec.json", "nessus.xml", "sarif.json", "zap.json"]
-    {
-        let (body, (name, _)) = (fixture(file), file.split_once('.').unwrap());
-        let product = strict_product(detect(&body).unwrap(), &body).root().to_pretty();
-        insta::assert_snapshot!(name, product.replace(env!("CARGO_PKG_VERSION"), "<version>"));
+    let mut untested: Vec<_> = ALL.iter().map(|converter| converter.name).collect();
+    for entry in Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").read_dir().unwrap() {
+        let path = entry.unwrap().path();
+        let Some((converter, body)) =
+            read(&path).and_then(|body| Some((detect(&body).ok()?, body)))
+        else {
+            continue;
+        };
+        let product = strict_product(converter, &body).root().to_pretty();
+        let version = concat!("\"", env!("CARGO_PKG_VERSION"), "\"");
+        insta::assert_snapshot!(
+            path.file_stem().unwrap().to_str().unwrap(),
+            product.replace(version, "\"<version>\"")
+        );
+        untested.retain(|&name| name != converter.name);
     }
+    assert!(untested.is_empty(), "no fixture for {untested:?}");
 }
 
 #[test]
@@ -94,4 +109,36 @@ fn every_real_scan_converts_to_strictly_valid_hdf() {
         }
     }
     assert!(converted >= ALL.len());
+}
+
+#[test]
+fn the_manual_lists_the_registry() {
+    const END: &str = "<!-- End of the table -->";
+    assert!(ALL.is_sorted_by(|a, b| a.name < b.name));
+    let row = |converter: &&Converter| {
+        let names: Vec<_> = [converter.name]
+            .iter()
+            .chain(converter.aliases)
+            .map(|name| format!("`{name}`"))
+            .collect();
+        let Converter { label, output, unit, .. } = converter;
+        format!(
+            "| {} | {label} | {} | {output} | {unit} |\n",
+            names.join(", "),
+            converter.family().to_uppercase()
+        )
+    };
+    let table = "| Name | Format | Input | Gives | What is counted |\n|---|---|---|---|---|\n"
+        .to_owned()
+        + &ALL.iter().map(row).collect::<String>();
+
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/formats.md");
+    let page = std::fs::read_to_string(path).unwrap();
+    let current =
+        [&page[..page.find("| Name |").unwrap()], &table, &page[page.find(END).unwrap()..]]
+            .concat();
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        std::fs::write(path, &current).unwrap();
+    }
+    assert!(std::fs::read_to_string(path).unwrap() == current, "run this test with UPDATE_DOCS=1");
 }

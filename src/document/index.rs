@@ -87,6 +87,10 @@ impl Index {
         index
     }
 
+    pub fn agent_override_count(&self) -> usize {
+        self.decisions.iter().filter(|decision| decision.by_agent).count()
+    }
+
     pub fn heap_bytes(&self) -> usize {
         size_of_val(&self.baselines[..])
             + size_of_val(&self.requirements[..])

@@ -94,6 +94,16 @@ impl Document {
         &self.index.decisions
     }
 
+    /// How many overrides an agent drafted, expired and superseded ones too.
+    pub fn agent_override_count(&self) -> usize {
+        self.index.agent_override_count()
+    }
+
+    /// [`Self::agent_override_count`] for JSON that is only said to be of this type.
+    pub fn agent_overrides_in(root: Node<'_>, doc_type: DocType) -> usize {
+        Index::build(root, doc_type).agent_override_count()
+    }
+
     /// The memory that the document holds on the heap.
     pub fn heap_bytes(&self) -> usize {
         let listed = self.problems.iter().flat_map(|problems| &problems.listed);

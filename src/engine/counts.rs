@@ -153,7 +153,7 @@ impl AgentOverrides {
                 .flat_map(|document| document.decisions())
                 .filter(|decision| decision.by_agent)
         };
-        let count = by_agent().count();
+        let count = scope.documents().iter().map(|document| document.agent_override_count()).sum();
         let expired = by_agent().filter(|decision| !status::is_live(decision, scope.now)).count();
         let without = if count == 0 {
             *counts

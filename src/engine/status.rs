@@ -20,8 +20,7 @@ impl Effective {
     pub fn of(requirement: Requirement<'_>, now: Timestamp) -> Self {
         let decisions = requirement.decisions();
         let status = status(requirement.results(), requirement.impact(), decisions, now);
-        let impact =
-            governing(decisions, now, |decision| decision.impact).unwrap_or(requirement.impact());
+        let impact = overridden_impact(decisions, now).unwrap_or(requirement.impact());
         Self {
             status,
             impact,
@@ -42,6 +41,11 @@ pub fn status<'a>(
         _ if own_impact == 0.0 => Status::NotApplicable,
         worst => worst,
     })
+}
+
+/// The impact of the latest live override that has one.
+pub fn overridden_impact(decisions: &[Decision], now: Timestamp) -> Option<f64> {
+    governing(decisions, now, |decision| decision.impact)
 }
 
 /// The worst of the results. With none, nothing has been reviewed.

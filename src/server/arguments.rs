@@ -21,6 +21,8 @@ pub struct Parameter {
 #[derive(Clone, Copy)]
 pub enum Kind {
     Text,
+    /// Text that holds a whole file. A client may have parsed it as JSON on the way.
+    Document,
     Integer,
     Boolean,
     /// Text, of which the schema lists the usual values. The tool judges what it is given.
@@ -47,7 +49,7 @@ impl Parameter {
 impl Kind {
     pub fn schema(self) -> Value {
         match self {
-            Self::Text => json!({"type": "string"}),
+            Self::Text | Self::Document => json!({"type": "string"}),
             Self::Integer => json!({"type": "integer"}),
             Self::Boolean => json!({"type": "boolean"}),
             Self::Choice(values) => json!({"type": "string", "enum": values()}),
@@ -78,6 +80,8 @@ impl Kind {
         let value = match (self, value) {
             (_, Value::Null) => return Ok(None),
             (_, Value::String(text)) if text.is_empty() => return Ok(None),
+            (Self::Document, text @ Value::String(_)) => return Ok(Some(text)),
+            (Self::Document, parsed) => return Ok(Some(format!("{parsed:#}").into())),
             (Self::Text | Self::Choice(_), value) => value,
             (_, Value::String(text)) => self.unquoted(&text).unwrap_or(Value::String(text)),
             (_, value) => value,
@@ -129,7 +133,7 @@ impl Kind {
 
     fn mismatch(self, name: &str) -> ToolError {
         let expected = match self {
-            Self::Text => "a string".to_owned(),
+            Self::Text | Self::Document => "a string".to_owned(),
             Self::Integer => "a whole number".to_owned(),
             Self::Choice(values) => format!("one of {}", values().join(", ")),
             Self::Boolean => "true or false".to_owned(),

@@ -3,6 +3,7 @@
 pub mod arguments;
 pub mod budget;
 pub mod error;
+pub mod reports;
 mod resources;
 mod service;
 pub mod settings;

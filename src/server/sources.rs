@@ -50,6 +50,18 @@ impl SourceArgument {
         }
     }
 
+    /// The path of a file that is to be read raw, which a handle cannot stand for.
+    pub fn raw_path(&self, slot: &str) -> Result<&str, ToolError> {
+        match self.source(slot)? {
+            Source::Path(path) => Ok(path),
+            Source::Handle(_) => Err(ToolError::coded(
+                Code::DocumentNotFound,
+                format!("{slot} is a handle, but a raw file is needed"),
+                format!("Give {slot} a path."),
+            )),
+        }
+    }
+
     pub fn open(&self, workspace: &Workspace, slot: &str) -> Result<Opened, ToolError> {
         workspace.open(self.source(slot)?).map_err(|error| ToolError::of_access(&error, slot))
     }

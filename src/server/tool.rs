@@ -6,6 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::arguments::{Arguments, Kind, Parameter};
 use super::error::ToolError;
+use super::reports::Reports;
 use super::settings::SettingError;
 use crate::vocabulary::{Vocabulary, vocabulary};
 use crate::workspace::Workspace;
@@ -33,6 +34,7 @@ pub struct Context {
     pub workspace: Workspace,
     /// The deployer allows writing, and offers a tool that says it writes.
     pub writes_enabled: bool,
+    pub reports: Reports,
 }
 
 /// A successful answer.

@@ -10,7 +10,7 @@ use crate::document::Document;
 use crate::document::schema::{self, Mode};
 use crate::text::quoted;
 pub use crate::workspace::Product;
-use crate::workspace::{AccessError, FileKey, Workspace};
+use crate::workspace::{AccessError, FileKey, Target, Workspace};
 
 /// The arguments that say where a product goes. Flatten it into a tool's own.
 #[derive(Debug, Default, Clone, Deserialize)]
@@ -108,7 +108,7 @@ pub fn deliver(
     let preview = Preview::of(context, destination.dry_run);
     let foreseen = place(
         workspace,
-        &product,
+        &product.bytes,
         output,
         destination.overwrite,
         preview,
@@ -135,24 +135,44 @@ pub fn deliver(
 /// the root or names an input is refused even in a preview.
 pub fn place(
     workspace: &Workspace,
-    product: &impl AsRef<[u8]>,
+    bytes: &[u8],
     output: &str,
     overwrite: bool,
     preview: Option<Preview>,
     inputs: &Inputs,
 ) -> Result<Option<AccessError>, ToolError> {
+    let target = permitted_target(workspace, output, inputs)?;
     let refusal = |error| ToolError::of_access(&error, "output");
-    let target = workspace.target(output).map_err(refusal)?;
+    match preview {
+        Some(_) => Ok(target.predict(overwrite).err()),
+        None => target.write(bytes, overwrite).map(|()| None).map_err(refusal),
+    }
+}
+
+/// Refuses an output that no preview or gate would let pass, before any work is done for it.
+pub fn check_output(
+    workspace: &Workspace,
+    destination: &Destination,
+    input_paths: &[&str],
+) -> Result<(), ToolError> {
+    destination.output.iter().try_for_each(|output| {
+        permitted_target(workspace, output, &Inputs::of(workspace, input_paths)).map(drop)
+    })
+}
+
+fn permitted_target<'a>(
+    workspace: &Workspace,
+    output: &'a str,
+    inputs: &Inputs,
+) -> Result<Target<'a>, ToolError> {
+    let target =
+        workspace.target(output).map_err(|error| ToolError::of_access(&error, "output"))?;
     if target.existing().is_some_and(|file| inputs.0.contains(&file)) {
-        let message =
-            format!("{} is an input of this call, and inputs are never replaced", quoted(output));
+        let message = format!("{} is an input, and inputs are never replaced", quoted(output));
         return Err(ToolError::coded(Code::PathDenied, message, "Give output a new path.")
             .detail("path", output));
     }
-    match preview {
-        Some(_) => Ok(target.predict(overwrite).err()),
-        None => target.write(product.as_ref(), overwrite).map(|()| None).map_err(refusal),
-    }
+    Ok(target)
 }
 
 /// Puts the product in the cache, and gives it a handle only if that handle will work.

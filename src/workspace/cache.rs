@@ -6,8 +6,9 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 use xxhash_rust::xxh3::Xxh3DefaultBuilder;
 
+use super::Content;
 use super::stamp::{FileId, Stamp};
-use super::{Content, Digest};
+use crate::digest::Digest;
 
 /// Past this many files, their stamps are forgotten, which costs each one more read.
 const MAX_STAMPS: usize = 1 << 16;

@@ -1,13 +1,13 @@
 //! What a file's bytes turn out to be: HDF, a scan that converts to HDF, or neither.
 
-use super::{AccessError, Digest, Loaded};
-use crate::convert::{self, ConvertError, Converter, Job, Undetected};
+use super::{AccessError, Loaded};
+use crate::convert::{self, ConvertError, Converter, Job, Options};
+use crate::digest::Digest;
 use crate::document::schema::{self, Mode};
 use crate::document::{DocType, Document};
 use crate::input::json::Tree;
 use crate::input::{Body, Input};
 use crate::parallel;
-use crate::text::clip;
 use crate::time::Timestamp;
 use crate::vocabulary::Vocabulary;
 
@@ -55,7 +55,7 @@ impl Content {
         let reading = match input? {
             Ok(Input { body, repairs }) => {
                 notes.extend(repairs.iter().map(ToString::to_string));
-                interpret(body, Job::new(now, digest.to_string()), &mut notes)
+                interpret(body, Job::new(now, digest, Options::default()), &mut notes)
             }
             Err(error) => Reading::Unrecognised { line: error.line(), reason: error.to_string() },
         };
@@ -118,7 +118,7 @@ fn interpret(body: Body, job: Job, notes: &mut Vec<String>) -> Reading {
             })
         }
         (Err(undetected), _, body) => {
-            Reading::Unrecognised { reason: describe(&body, &undetected), line: 0 }
+            Reading::Unrecognised { reason: undetected.describe(&body), line: 0 }
         }
     }
 }
@@ -136,26 +136,4 @@ fn converted(
         .map_err(|error| ConvertError::Refused(error.to_string()))?;
     let document = Document::new(tree, converter.output);
     Ok(Reading::Converted { document, format: converter.name, undated: conversion.product.undated })
-}
-
-fn describe(body: &Body, undetected: &Undetected) -> String {
-    let what = match body {
-        Body::Text(text) if text.trim().is_empty() => return "it is empty".to_owned(),
-        Body::Json(_) => "JSON of no HDF type",
-        Body::JsonLines(_) => "several JSON values, which is not valid JSON for an HDF document",
-        Body::Xml(text) if clip(text, 200).to_ascii_lowercase().contains("<html") => "a web page",
-        Body::Xml(_) => "XML",
-        Body::Text(_) => "not valid JSON or XML",
-    };
-    match undetected {
-        Undetected::Ambiguous { tied } => {
-            format!("it is {what}, and looks equally like {}", tied.join(" and "))
-        }
-        Undetected::Unknown { likely } if likely.is_empty() => {
-            format!("it is {what}, and no converter recognises it")
-        }
-        Undetected::Unknown { likely } => {
-            format!("it is {what}, and only partly looks like {}", likely.join(" or "))
-        }
-    }
 }

@@ -4,7 +4,8 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde::{Deserialize, Serialize};
 
-use super::{Content, Digest};
+use super::Content;
+use crate::digest::Digest;
 use crate::document::schema;
 
 /// A reply repeats the handle it was given, so one longer than any we make is refused.

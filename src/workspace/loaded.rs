@@ -3,8 +3,9 @@
 use std::fs::File;
 use std::io::{Read, Seek};
 
-use super::digest::read_and_hash;
-use super::{AccessError, Digest};
+use super::AccessError;
+use super::reader::read_and_hash;
+use crate::digest::Digest;
 use crate::input::{self, Input, InputError};
 
 pub struct Loaded<'a> {

@@ -2,11 +2,13 @@
 
 mod cache;
 mod content;
-mod digest;
+
 mod error;
+pub mod evidence;
 mod handle;
 mod loaded;
 mod product;
+mod reader;
 mod root;
 mod stamp;
 mod target;
@@ -17,7 +19,7 @@ use std::time::SystemTime;
 
 use cache::Cache;
 pub use content::{Content, Reading};
-pub use digest::Digest;
+
 pub use error::AccessError;
 use handle::Handle;
 pub use loaded::Loaded;

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Content, Digest, Reading};
+use super::{Content, Reading};
+use crate::digest::Digest;
 use crate::document::schema::{self, Mode};
 use crate::document::{DocType, Document};
 use crate::input::json::{PADDING, Tree};
@@ -19,12 +20,6 @@ pub struct Product {
 pub struct InvalidProduct {
     pub doc_type: DocType,
     errors: String,
-}
-
-impl AsRef<[u8]> for Product {
-    fn as_ref(&self) -> &[u8] {
-        &self.bytes
-    }
 }
 
 impl Product {

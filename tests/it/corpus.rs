@@ -9,18 +9,20 @@ use crate::support::*;
 
 #[test]
 #[ignore = "needs the corpus"]
-fn the_reference_server_s_read_cases() {
-    let root = corpus().join("upstream-read");
-    let mut server = Server::start(&root, &[]);
-    let cases = fs::read_to_string(root.join("cases.jsonl")).unwrap();
-    assert_eq!(cases.lines().count(), 23);
-    for line in cases.lines() {
-        let mut case: Value = serde_json::from_str(line).unwrap();
-        let arguments = case["arguments"].take();
-        assert_includes(
-            &server.call(case["tool"].as_str().unwrap(), arguments),
-            case["expect"].take(),
-        );
+fn the_reference_server_s_cases() {
+    for (folder, count) in [("upstream-read", 23), ("upstream-write", 13)] {
+        let root = corpus().join(folder);
+        let mut server = Server::start(&root, &[]);
+        let cases = fs::read_to_string(root.join("cases.jsonl")).unwrap();
+        assert_eq!(cases.lines().count(), count);
+        for line in cases.lines() {
+            let mut case: Value = serde_json::from_str(line).unwrap();
+            let arguments = case["arguments"].take();
+            assert_includes(
+                &server.call(case["tool"].as_str().unwrap(), arguments),
+                case["expect"].take(),
+            );
+        }
     }
 }
 
@@ -61,13 +63,42 @@ fn every_scan_is_read_by_its_own_converter_or_by_none() {
             assert_includes(&opened, json!({"valid": false, "convertedFrom": null}));
             continue;
         }
-        assert_includes(&opened, json!({"valid": true, "convertedFrom": from}));
-        let ids = server.ids(file, json!({}));
-        assert_eq!(
-            [ids.len(), ids.iter().collect::<BTreeSet<_>>().len()].map(|n| n.to_string()),
-            [count, distinct],
-            "{file}"
+        // A CycloneDX file with an analysis and no components is taken for VEX unless it is named otherwise.
+        let named = json!({"source": file, "from": (file == "cyclonedx/vex-analysis.json").then_some(from)});
+        if count == "refused" {
+            let error = server.error("hdf_convert", named);
+            assert_mentions(
+                &error["message"],
+                &[if file.contains("inventory") {
+                    "inventory"
+                } else {
+                    "no actionable statements"
+                }],
+            );
+            continue;
+        }
+        let converted = server.call("hdf_convert", named.clone());
+        assert_includes(
+            &converted,
+            json!({"convertedFrom": from, "requirementCount": count.parse::<u64>().unwrap()}),
         );
+        assert!(!named["from"].is_null() || opened["convertedFrom"] == from, "{file}");
+        let source = json!({"source": {"handle": converted["handle"]}});
+        assert_eq!(
+            server.call(
+                "hdf_validate",
+                merged(source.clone(), json!({"mode": "schema", "strict": true}))
+            )["valid"],
+            true
+        );
+        if converted["docType"] != "amendments" {
+            let rows = server.gather("hdf_query", &source, "/requirements");
+            assert_eq!(
+                column(&rows, "id").into_iter().collect::<BTreeSet<_>>().len().to_string(),
+                distinct,
+                "{file}"
+            );
+        }
         untested.remove(from);
     }
     assert_eq!(untested, BTreeSet::new());
@@ -140,4 +171,94 @@ fn replies_fit_the_protocol_s_schemas_in_every_revision() {
             check(result_type, &reply["result"]);
         }
     }
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn the_reference_server_s_further_write_answers() {
+    let folder = Folder::new();
+    for entry in fs::read_dir(corpus().join("upstream-write")).unwrap().map(Result::unwrap) {
+        folder.write(entry.file_name().to_str().unwrap(), fs::read(entry.path()).unwrap());
+    }
+    let mut server = folder.serve_writing();
+    let vex = json!({"docType": "amendments", "name": "V", "source": "multi-status.openvex.json", "expiresAt": "2099-12-31T00:00:00Z"});
+    let handle = server.call("hdf_author", vex)["handle"].take();
+    let figures = json!({"appliedOverrides": 2, "totalOverrides": 2, "changedRequirementCount": 1, "projectedCompliance": {"before": 0, "after": 50}, "valid": true});
+    assert_includes(
+        &server.call(
+            "hdf_apply_amendment",
+            json!({"results": "vex-results.json", "amendments": {"handle": handle}}),
+        ),
+        figures,
+    );
+
+    let apply = |amendments, members| {
+        merged(json!({"results": "apply-results.json", "amendments": amendments}), members)
+    };
+    server
+        .call("hdf_apply_amendment", apply("apply-amendments.json", json!({"output": "out.json"})));
+    let waived = json!({"effectiveStatus": "passed", "disposition": "waiver", "statusOverrides": [{"appliedBy": {"identifier": "admin@example.com"}}]});
+    assert_includes(&folder.read_json("out.json")["baselines"][0]["requirements"][0], waived);
+    for (arguments, text) in [
+        (apply("apply-amendments-expired.json", json!({})), "expired"),
+        (apply("apply-amendments-draft.json", json!({})), "draft"),
+        (apply("apply-amendments-nomatch.json", json!({"requireMatch": true})), "ZZ-999"),
+        (
+            apply(
+                "apply-amendments.json",
+                json!({"output": "apply-amendments.json", "overwrite": true}),
+            ),
+            "PATH_DENIED",
+        ),
+    ] {
+        assert_mentions(
+            &server.error("hdf_apply_amendment", arguments).to_string().into(),
+            &[text],
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn a_vex_statement_clears_one_package_of_the_real_grype_scan() {
+    let scan = read_json(corpus().join("scans/grype/anchore_grype.json"));
+    let matches = scan["matches"].as_array().unwrap();
+    let in_libssl = matches.iter().find(|found| found["artifact"]["name"] == "libssl1.1").unwrap();
+    let cve = &in_libssl["vulnerability"]["id"];
+    let statement = json!({"vulnerability": {"name": cve}, "products": [{"@id": "pkg:apk/alpine/libssl1.1@1.1.1d-r3"}], "status": "not_affected"});
+    let (folder, mut server) = Folder::serving(&scan);
+    folder.write_json(
+        "vex.json",
+        &json!({"@context": "https://openvex.dev/ns/v0.2.0", "statements": [statement]}),
+    );
+
+    let amendments = server.call(
+        "hdf_author",
+        json!({"docType": "amendments", "name": "v", "source": "vex.json", "expiresAt": FUTURE}),
+    );
+    let amended = server.call(
+        "hdf_apply_amendment",
+        json!({"results": "doc.json", "amendments": {"handle": amendments["handle"]}}),
+    );
+    let rows = server.call(
+        "hdf_query",
+        json!({"source": {"handle": amended["handle"]}, "id": cve, "fields": "affectedPackages"}),
+    );
+    let row = |name, status| json!({"status": status, "affectedPackages": [{"name": name}]});
+    assert_includes(
+        &rows["requirements"],
+        json!([row("libcrypto1.1", "failed"), row("libssl1.1", "passed")]),
+    );
+    assert_eq!(amended["changedRequirementCount"], 1);
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn the_sample_package_s_plan_matches_in_sha512_and_blake3() {
+    let verdict = Server::start(&corpus(), &[])
+        .call("hdf_validate", json!({"source": "hdf/evidence-package.json", "mode": "checksums"}));
+    assert_includes(
+        &verdict,
+        json!({"checked": 2, "errors": [{"path": "rhel-results.json"}, {"path": "agent-results.json"}]}),
+    );
 }

@@ -714,3 +714,17 @@ fn nothing_in_the_corpus_differs_from_itself() {
     }
     assert!(modes.len() > 20 && modes.contains(&"system-drift"), "{modes:?}");
 }
+
+#[test]
+fn the_comparison_is_written_when_the_gate_is_open() {
+    let folder = folder_of(&results([failed("A", json!({}))]), &results([passed("A", json!({}))]));
+    let mut server = Server::start(folder.path(), WRITES_ON);
+    let to_file = arguments(json!({"output": "out.json"}));
+    let preview = server.call("hdf_diff", merged(to_file.clone(), json!({"dryRun": true})));
+    let answer = server.call("hdf_diff", to_file.clone());
+    assert_includes(&answer, json!({"outputPath": "out.json", "sha256": preview["sha256"]}));
+    assert_eq!(read_json(folder.path().join("out.json"))["summary"], answer["summary"]);
+    let opened = server.call("hdf_open", json!({"source": {"handle": answer["handle"]}}));
+    assert_eq!(opened["docType"], "comparison");
+    assert_eq!(server.error("hdf_diff", to_file)["code"], "OUTPUT_EXISTS");
+}

@@ -9,9 +9,13 @@
 )]
 
 mod aggregate;
+mod apply;
 mod arguments;
+mod author;
 mod budget;
+mod cli;
 mod compliance;
+mod convert;
 mod corpus;
 mod diff;
 mod files;
@@ -23,5 +27,8 @@ mod registry;
 mod resources;
 mod scans;
 mod settings;
+mod skill;
 mod support;
 mod thresholds;
+mod validate;
+mod write_gate;

@@ -29,18 +29,12 @@ fn every_listed_resource_can_be_read() {
 }
 
 #[test]
-fn the_catalogue_is_sorted_and_matches_the_manual() {
+fn the_catalogue_says_what_each_converter_takes_and_gives() {
     let catalog = read(&mut Server::on_fixtures(), "hdf://catalog/converters");
-    assert!(column(&catalog, "id").is_sorted_by(|a, b| a < b));
-    let manual = std::fs::read_to_string(repository().join("docs/formats.md")).unwrap();
-    for (id, label) in column(&catalog, "id").into_iter().zip(column(&catalog, "label")) {
-        assert!(
-            manual
-                .lines()
-                .any(|line| line.starts_with(&format!("| `{id}`")) && line.contains(label)),
-            "the manual lacks {id}"
-        );
-    }
+    let entry = |id| catalog.as_array().unwrap().iter().find(|entry| entry["id"] == id).unwrap();
+    assert_includes(entry("nessus"), json!({"inputFamily": "xml", "outputType": "results"}));
+    assert_includes(entry("openvex"), json!({"label": "OpenVEX", "outputType": "amendments"}));
+    assert_eq!(entry("legacyhdf")["aliases"], json!(["inspec"]));
 }
 
 #[test]

@@ -17,7 +17,10 @@ fn tools_are_chosen_by_name_and_profile_and_the_flag_wins() {
     assert_eq!(listed(&[], " hdf_query,,hdf_open , hdf_query"), ["hdf_open", "hdf_query"]);
     assert_eq!(listed(&["--tools", "hdf_inspect"], "hdf_open"), ["hdf_inspect"]);
     assert_eq!(listed(&["--tools", ""], "hdf_open"), listed(&[], "all"));
-    assert!(listed(&[], "read").contains(&"hdf_aggregate".to_owned()));
+    let read = ["aggregate", "compliance", "diff", "inspect", "open", "query", "validate"]
+        .map(|name| format!("hdf_{name}"));
+    assert_eq!(listed(&[], "read"), read);
+    assert_eq!(listed(&[], "hdf"), listed(&[], "read,hdf_convert,hdf_author,hdf_apply_amendment"));
 
     let mut server = Server::start(&fixtures(), &[("HDF_MCP_TOOLS", "hdf_open")]);
     assert_eq!(server.request("tools/call", json!({"name": "hdf_query"}))["error"]["code"], -32602);

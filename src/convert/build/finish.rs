@@ -1,12 +1,10 @@
 //! The last step of every conversion: what no format has to state for itself.
 
 use super::controls::control_type;
-use super::model::{
-    Baseline, Checksum, Description, Generator, Requirement, Results, TestResult, Time,
-};
-use crate::convert::{ConvertError, Job};
+use super::model::{Baseline, Component, Description, Requirement, Results, Tag, TestResult, Time};
+use crate::convert::{Attribution, ConvertError, Job, Options};
 use crate::document::{self, Decision, DecisionKind, Status};
-use crate::engine::status;
+use crate::engine::amend::cached::Cached;
 use crate::input::json::PADDING;
 use crate::time::Timestamp;
 
@@ -14,7 +12,7 @@ use crate::time::Timestamp;
 #[derive(Debug)]
 pub struct Product {
     pub json: Vec<u8>,
-    /// How many requirements it has.
+    /// How many requirements or overrides it has.
     pub item_count: usize,
     /// Its `timestamp` is the time of the conversion, not of the scan.
     pub undated: bool,
@@ -24,37 +22,65 @@ impl Product {
     pub(in crate::convert) fn of_results(
         mut results: Results<'_>,
         format: &str,
-        job: &Job,
+        job: &mut Job,
     ) -> Result<Self, ConvertError> {
-        results.generator = Some(Generator {
-            name: format!("{format}-to-hdf"),
-            version: env!("CARGO_PKG_VERSION"),
-        });
+        results.generator = Some(job.generator(format));
+        label_components(&mut results.components, job);
         if results.undated {
             results.timestamp = Some(Time(job.now));
         }
-        let (now, mut item_count) = (job.now, 0);
+        let judged_at = results.timestamp.map_or(job.now, |time| time.0);
+        let finishing = Finishing { now: job.now, judged_at, attribution: job.options.attribution };
+        let mut item_count = 0;
         for baseline in &mut results.baselines {
             if let Some(deferred) = &mut baseline.deferred {
-                deferred.then(move |requirement| complete(requirement, now));
+                deferred.then(move |requirement| finishing.complete(requirement));
                 item_count += deferred.count;
             } else if baseline.requirements.is_empty() {
                 let time = results.timestamp.unwrap_or(Time::UNSET);
                 baseline.requirements.push(placeholder(format, &results.tool.name, baseline, time));
-            } else {
-                baseline.requirements.iter_mut().for_each(|requirement| complete(requirement, now));
             }
+            baseline
+                .requirements
+                .iter_mut()
+                .for_each(|requirement| finishing.complete(requirement));
             item_count += baseline.requirements.len();
             // A baseline that came with its own digest was HDF already.
             if baseline.integrity.is_none() {
-                baseline.results_checksum =
-                    Some(Checksum { algorithm: "sha256", value: job.input_sha256.clone() });
+                baseline.results_checksum = Some(job.input_digest.into());
             }
         }
-        let mut json = serde_json::to_vec_pretty(&results)
-            .map_err(|error| ConvertError::Refused(error.to_string()))?;
+        Self::new(&results, item_count, results.undated)
+    }
+
+    pub(super) fn new(
+        document: &impl serde::Serialize,
+        item_count: usize,
+        undated: bool,
+    ) -> Result<Self, ConvertError> {
+        let mut json = serde_json::to_vec_pretty(document)?;
         json.shrink_to(json.len() + PADDING);
-        Ok(Self { json, item_count, undated: results.undated })
+        Ok(Self { json, item_count, undated })
+    }
+}
+
+fn label_components(components: &mut [Component<'_>], job: &mut Job) {
+    let Options { labels, component_id, .. } = job.options.clone();
+    for (argument, is_given) in
+        [("labels", !labels.is_empty()), ("componentId", component_id.is_some())]
+    {
+        if is_given && components.is_empty() {
+            job.warn(format!("The scan has no components, so {argument} had no effect."));
+        }
+    }
+    for component in components {
+        component.component_id.clone_from(&component_id);
+        for (key, value) in &labels {
+            component
+                .labels
+                .get_or_insert_default()
+                .set(key.clone(), Tag::Text(value.clone().into()));
+        }
     }
 }
 
@@ -78,31 +104,50 @@ fn placeholder<'a>(
         .result(TestResult::new(Status::Passed, sentence, time))
 }
 
-fn complete(requirement: &mut Requirement<'_>, now: Timestamp) {
-    let descriptions = &mut requirement.descriptions;
-    if let Some(position) =
-        descriptions.iter().position(|description| description.label == "default")
-    {
-        descriptions[..=position].rotate_right(1);
-    } else {
-        let data = requirement.title.clone().unwrap_or_else(|| requirement.id.clone());
-        descriptions.insert(0, Description { label: "default".into(), data });
-    }
-    requirement.control_type = control_type(&requirement.tags.texts("nist"));
+/// What every requirement is completed with.
+#[derive(Clone, Copy)]
+struct Finishing {
+    now: Timestamp,
+    /// The time that the effective checksum's format prescribes.
+    judged_at: Timestamp,
+    attribution: Attribution,
+}
 
-    // We never read these two back, but other programs do.
-    let decisions: Vec<_> = (requirement.status_overrides.iter())
-        .map(|entry| Decision {
-            kind: DecisionKind::Override(entry.r#type),
-            status: Some(entry.status),
-            impact: None,
-            applied_at: entry.applied_at.0,
-            expires_at: entry.expires_at.0,
-            by_agent: false,
-        })
-        .collect();
-    let results = requirement.results.iter().map(|result| result.status).collect();
-    requirement.effective_status =
-        Some(status::status(&results, requirement.impact.0, &decisions, now));
-    requirement.disposition = status::latest_decision(&decisions, now).map(status::disposition);
+impl Finishing {
+    fn complete(self, requirement: &mut Requirement<'_>) {
+        let descriptions = &mut requirement.descriptions;
+        if let Some(position) =
+            descriptions.iter().position(|description| description.label == "default")
+        {
+            descriptions[..=position].rotate_right(1);
+        } else {
+            let data = requirement.title.clone().unwrap_or_else(|| requirement.id.clone());
+            descriptions.insert(0, Description { label: "default".into(), data });
+        }
+        requirement.control_type = control_type(&requirement.tags.texts("nist"));
+
+        requirement.status_overrides = requirement
+            .status_overrides
+            .drain(..)
+            .map(|entry| self.attribution.stamp(entry, self.now))
+            .collect();
+
+        let decisions: Vec<_> = (requirement.status_overrides.iter())
+            .map(|entry| Decision {
+                kind: DecisionKind::Override(entry.r#type),
+                status: Some(entry.status),
+                impact: None,
+                applied_at: entry.applied_at.0,
+                expires_at: entry.expires_at.0,
+                by_agent: false,
+            })
+            .collect();
+        let results = requirement.results.iter().map(|result| result.status).collect();
+        let cached = |time| Cached::at(time, &results, requirement.impact.0, &decisions);
+        // As of now, so that no other program takes a lapsed override for a pass.
+        let current = cached(self.now);
+        requirement.effective_checksum = Some(cached(self.judged_at).checksum());
+        (requirement.effective_status, requirement.disposition) =
+            (Some(current.status), current.disposition);
+    }
 }

@@ -9,6 +9,7 @@ mod markup;
 mod model;
 mod requirement;
 mod times;
+pub mod vex;
 mod vulnerability;
 
 pub use controls::{Fallback, nist_of_nessus_plugin};

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use serde::{Serialize, Serializer};
 
 use super::{AffectedPackage, Cvss, Deferred, Epss, Kev};
+use crate::digest::Checksum;
 use crate::document::{ComponentType, OverrideType, Severity, Status};
 use crate::input::json::Node;
 use crate::text::Decimal;
@@ -110,6 +111,8 @@ hdf_objects! {
     pub struct Component<'a> {
         pub name: Text<'a>,
         pub r#type: ComponentType,
+        pub component_id: Option<String>,
+        pub labels: Option<Tags<'a>>,
         /// The text fields that belong to the component's type, such as a host's `osName`.
         #[serde(flatten)]
         pub details: Tags<'a>,
@@ -156,11 +159,6 @@ hdf_objects! {
         pub checksum: Text<'a>,
     }
 
-    pub struct Checksum {
-        pub algorithm: &'static str,
-        pub value: String,
-    }
-
     #[derive(Default)]
     pub struct Requirement<'a> {
         pub id: Text<'a>,
@@ -184,6 +182,7 @@ hdf_objects! {
         pub status_overrides: Vec<StatusOverride<'a>>,
         pub effective_status: Option<Status>,
         pub disposition: Option<OverrideType>,
+        pub effective_checksum: Option<Checksum>,
     }
 
     pub struct Description<'a> {
@@ -220,6 +219,7 @@ hdf_objects! {
     pub struct Identity<'a> {
         pub r#type: &'static str,
         pub identifier: Text<'a>,
+        pub description: Option<Text<'a>>,
     }
 }
 
@@ -311,6 +311,12 @@ pub fn labelled(parts: &[(&str, Option<&str>)], separator: &str) -> String {
     parts.collect::<Vec<_>>().join(separator)
 }
 
+impl Generator {
+    pub fn this_program() -> Self {
+        Self { name: env!("CARGO_PKG_NAME").to_owned(), version: env!("CARGO_PKG_VERSION") }
+    }
+}
+
 impl<'a> Tool<'a> {
     pub fn new(name: impl Into<Text<'a>>, version: Option<impl Into<Text<'a>>>) -> Self {
         Self { name: name.into(), version: present(version), format: None }
@@ -319,7 +325,13 @@ impl<'a> Tool<'a> {
 
 impl<'a> Component<'a> {
     pub fn new(r#type: ComponentType, name: impl Into<Text<'a>>) -> Self {
-        Self { name: name.into(), r#type, details: Tags::default() }
+        Self {
+            name: name.into(),
+            r#type,
+            component_id: None,
+            labels: None,
+            details: Tags::default(),
+        }
     }
 
     #[must_use]
@@ -362,8 +374,9 @@ impl<'a> Identity<'a> {
             Some(identifier) => Self {
                 r#type: if identifier.contains('@') { "email" } else { "simple" },
                 identifier,
+                description: None,
             },
-            None => Self { r#type: "system", identifier: system.into() },
+            None => Self { r#type: "system", identifier: system.into(), description: None },
         }
     }
 }

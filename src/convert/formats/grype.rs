@@ -184,7 +184,8 @@ fn convert<'a>(root: Node<'a>, _: &mut Job) -> Result<Results<'a>, ConvertError>
     let component =
         match image.repo_digests.first().or(image.tags.first()).copied().or(image.image_id) {
             Some(image_name) => Component::new(ComponentType::ContainerImage, image_name)
-                .with("imageId", image.image_id),
+                .with("imageId", image.image_id)
+                .with("tag", image.tags.first().and_then(|name| name.rsplit(':').next())),
             None => Component::new(
                 ComponentType::Artifact,
                 present(target.and_then(Node::as_str)).unwrap_or(name.clone()),

@@ -4,6 +4,7 @@ mod gosec;
 mod grype;
 mod inspec;
 mod nessus;
+mod openvex;
 mod sarif;
 mod zap;
 
@@ -15,6 +16,7 @@ pub static ALL: &[&Converter] = &[
     &grype::CONVERTER,
     &inspec::CONVERTER,
     &nessus::CONVERTER,
+    &openvex::CONVERTER,
     &sarif::CONVERTER,
     &zap::CONVERTER,
 ];

@@ -36,7 +36,12 @@ pub fn is_uri(text: &str) -> bool {
     jsonschema::Uri::parse(text).is_ok()
 }
 
-fn is_uuid(text: &str) -> bool {
+/// Whether this is a URI or a relative reference by RFC 3986, as strict mode demands.
+pub fn is_uri_reference(text: &str) -> bool {
+    is_uri(text) || (!first_segment(text).contains(':') && is_uri(&format!("x:{text}")))
+}
+
+pub fn is_uuid(text: &str) -> bool {
     const URN: &str = "urn:uuid:";
     let digits = match text.split_at_checked(URN.len()) {
         Some((prefix, rest)) if prefix.eq_ignore_ascii_case(URN) => rest,

@@ -12,7 +12,7 @@ mod message;
 mod problems;
 
 pub use catalog::{definition_names, enums, examples, slice, whole};
-pub use formats::{is_hostname, is_uri};
+pub use formats::{is_hostname, is_uri, is_uri_reference, is_uuid};
 pub use problems::{Problem, Problems, problems};
 
 use self::adapter::{ErrorBudget, Instance};

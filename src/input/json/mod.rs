@@ -7,12 +7,14 @@
 mod de;
 mod node;
 mod parse;
+mod patch;
 mod ser;
 mod tree;
 
 pub use de::Record;
 pub use node::{Elements, Kind, Members, Node, NodeId};
 pub use parse::{MAX_DEPTH, PADDING, ParseError};
+pub use patch::Patched;
 pub use tree::Tree;
 
 #[cfg(test)]

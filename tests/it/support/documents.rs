@@ -32,3 +32,8 @@ pub fn waiver(members: Value) -> Value {
 pub fn results(requirements: impl IntoIterator<Item = Value>) -> Value {
     json!({"baselines": [{"name": "base", "requirements": requirements.into_iter().collect::<Value>()}]})
 }
+
+/// An amendments document of [`waiver`]s, each with these members set on it.
+pub fn amendments(overrides: impl IntoIterator<Item = Value>) -> Value {
+    json!({"name": "waivers", "overrides": overrides.into_iter().map(waiver).collect::<Value>()})
+}

@@ -32,7 +32,11 @@ pub fn status_override<'a>(
         r#type,
         status,
         reason: Vec::from_iter(reasons).join("; ").into(),
-        applied_by: Identity { r#type: "other", identifier: "sarif suppression".into() },
+        applied_by: Identity {
+            r#type: "other",
+            identifier: "sarif suppression".into(),
+            description: None,
+        },
         applied_at: now,
         expires_at: now.a_year_later(),
     })

@@ -1,47 +1,13 @@
-//! SHA-256, which is a document's identity, and computing it while a file is read.
+//! Hashing a file while it is read.
 
 use std::io::{self, Read};
 use std::sync::mpsc;
-use std::{fmt, thread};
+use std::thread;
 
 use sha2::{Digest as _, Sha256};
 
+use crate::digest::Digest;
 use crate::input::json::PADDING;
-
-/// Displays and serializes as lower-case hex.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
-#[serde(into = "String", try_from = "String")]
-pub struct Digest([u8; 32]);
-
-impl Digest {
-    pub fn of(bytes: &[u8]) -> Self {
-        Self(Sha256::digest(bytes).into())
-    }
-}
-
-impl fmt::Display for Digest {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.iter().try_for_each(|byte| write!(f, "{byte:02x}"))
-    }
-}
-
-impl From<Digest> for String {
-    fn from(digest: Digest) -> Self {
-        digest.to_string()
-    }
-}
-
-impl TryFrom<String> for Digest {
-    type Error = &'static str;
-
-    fn try_from(hex: String) -> Result<Self, Self::Error> {
-        let digit = |byte: u8| u8::try_from(char::from(byte).to_digit(16)?).ok();
-        let bytes =
-            hex.as_bytes().chunks(2).map(|pair| Some(digit(pair[0])? << 4 | digit(*pair.get(1)?)?));
-        let bytes: Option<Vec<u8>> = bytes.collect();
-        bytes.and_then(|bytes| bytes.try_into().ok()).map(Self).ok_or("not a SHA-256 digest")
-    }
-}
 
 /// Reads to the end, or to one byte past `limit`, into a buffer that the parser can use as it is.
 /// A large file is hashed on a second thread as its pieces arrive.
@@ -79,7 +45,7 @@ pub fn read_and_hash(
     bytes.truncate(filled);
     file.take((limit - filled) as u64 + 1).read_to_end(&mut bytes)?;
     hasher.update(&bytes[filled..]);
-    Ok((bytes, Digest(hasher.finalize().into())))
+    Ok((bytes, hasher.into()))
 }
 
 /// Reads until the buffer is full or the file ends, and says how much it read.

@@ -1,0 +1,89 @@
+//! `hdf amend apply`.
+
+use serde::Serialize;
+
+use super::paint::Tone;
+use super::shell::{STANDARD_STREAM, Shell, print_json, report, report_notices};
+use super::{CliError, Exit};
+use crate::engine::amend::Unmatched;
+use crate::server::budget::Notices;
+use crate::text::quoted;
+use crate::tools::apply::{Application, Applied, Effect};
+
+/// Work with amendments: waivers, attestations and other overrides
+#[derive(clap::Subcommand)]
+pub enum Amend {
+    /// Apply amendments to results, giving new results
+    #[command(
+        after_help = "Example:\n  hdf amend apply --results scan.json --amendments waivers.json -o amended.json"
+    )]
+    Apply {
+        /// Results, or a raw scan
+        #[arg(long, value_name = "FILE")]
+        results: String,
+
+        /// The amendments; none may have expired
+        #[arg(long, value_name = "FILE")]
+        amendments: String,
+
+        /// The file to write, which cannot be an input [default: stdout]
+        #[arg(short, long, value_name = "FILE")]
+        output: Option<String>,
+
+        /// Fail if no override matches a requirement
+        #[arg(long)]
+        require_match: bool,
+    },
+}
+
+#[derive(Serialize)]
+struct Output<'a> {
+    output: &'a str,
+    #[serde(flatten)]
+    effect: Effect,
+    unmatched: &'a [Unmatched<'a>],
+}
+
+impl Amend {
+    pub fn run(self, shell: &Shell) -> Result<Exit, CliError> {
+        let Self::Apply {
+            results: results_path,
+            amendments: amendments_path,
+            output,
+            require_match,
+        } = self;
+        let (results, amendments) = (shell.open(&results_path)?, shell.open(&amendments_path)?);
+        let mut notices = Notices::default();
+        let application = Application {
+            results: &results.content,
+            amendments: &amendments.content,
+            require_match,
+        };
+        let reread = || {
+            std::path::Path::new(&results_path)
+                .is_file()
+                .then(|| shell.load(&results_path).ok())
+                .flatten()
+        };
+        let Applied { product, effect, unmatched } =
+            application.run(reread, shell.now(), &mut notices)?;
+        shell.write(
+            &product.bytes,
+            output.as_deref(),
+            &shell.inputs([&results_path, &amendments_path]),
+        )?;
+
+        report(Tone::Good, "✓ ", effect);
+        for Unmatched { requirement_id, why } in &unmatched {
+            report(Tone::Warning, "unmatched: ", format_args!("{}: {why}", quoted(requirement_id)));
+        }
+        report_notices(&notices);
+        // Without an output, the document itself is what stdout gets.
+        if let Some(output) =
+            output.as_deref().filter(|&output| shell.globals.json && output != STANDARD_STREAM)
+        {
+            print_json(&Output { output, effect, unmatched: &unmatched })?;
+        }
+        Ok(Exit::SUCCESS)
+    }
+}

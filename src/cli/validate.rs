@@ -1,0 +1,213 @@
+//! `hdf validate` and `hdf validate threshold`.
+
+use serde::Serialize;
+
+use super::compliance::print_agent_overrides;
+use super::gate::{self, Gate, GateFlags};
+use super::paint::Tone;
+use super::shell::{STANDARD_STREAM, Shell, print_json, print_line, print_marked, report_notices};
+use super::{CliError, Exit};
+use crate::document::DocType;
+use crate::document::schema::Mode;
+use crate::engine::counts::{Counts, Percent};
+use crate::server::budget::Notices;
+use crate::text::counted;
+use crate::tools::convert::{Choice, convert};
+use crate::tools::validate::{Fault, Verdict, doc_type_named};
+
+/// Check documents against their schema; exit 1 if any is invalid
+#[derive(clap::Args)]
+#[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
+pub struct Validate {
+    #[command(subcommand)]
+    command: Option<Subcommand>,
+
+    /// HDF documents
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<String>,
+
+    /// The schema to use, such as results or plan [default: detected]
+    #[arg(short = 't', long = "type", value_name = "TYPE", value_parser = doc_type_named)]
+    doc_type: Option<DocType>,
+
+    /// Also refuse unknown fields and the shapes of older releases
+    #[arg(long)]
+    strict: bool,
+
+    /// 3 for HDF; 2 for InSpec's JSON, which passes if it converts
+    #[arg(long, value_name = "VERSION", default_value_t = 3, value_parser = clap::value_parser!(u8).range(2..=3))]
+    schema_ver: u8,
+
+    /// Print only what is invalid
+    #[arg(short, long)]
+    quiet: bool,
+
+    /// What to call standard input
+    #[arg(long, value_name = "NAME", default_value = "stdin")]
+    source_name: String,
+}
+
+#[derive(clap::Subcommand)]
+enum Subcommand {
+    /// Hold each file against thresholds; exit 1 on any violation
+    #[command(
+        after_help = "Example:\n  hdf validate threshold grype.json -I 'failed.critical.max: 0'"
+    )]
+    Threshold {
+        /// Results or raw scans, each judged on its own
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<String>,
+
+        #[command(flatten)]
+        gate: GateFlags,
+    },
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Validated<'a> {
+    file: &'a str,
+    valid: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    doc_type: Option<DocType>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    agent_overrides: Option<usize>,
+    errors: &'a [Fault],
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Gated<'a> {
+    file: &'a str,
+    #[serde(flatten)]
+    verdict: gate::Verdict<'a>,
+    compliance: Percent,
+    agent_overrides: usize,
+}
+
+/// Whether a file passed, and what `--json` says of it.
+type Judged = (bool, serde_json::Value);
+
+impl Validate {
+    pub fn run(self, shell: &Shell) -> Result<Exit, CliError> {
+        match &self.command {
+            None => judge_each(shell, &self.files, |file| self.validate(shell, file)),
+            Some(Subcommand::Threshold { files, gate }) => {
+                let gate = gate.read(shell)?.ok_or_else(|| {
+                    CliError::Usage("give a threshold with -T <file> or -I <text>".to_owned())
+                })?;
+                judge_each(shell, files, |file| hold_against(&gate, shell, file))
+            }
+        }
+    }
+
+    fn validate(&self, shell: &Shell, file: &str) -> Result<Judged, CliError> {
+        let mut notices = Notices::default();
+        let mode = if self.strict { Mode::Strict } else { Mode::Lenient };
+        let verdict = if self.schema_ver == 2 {
+            let converted = convert(
+                shell.load(file)?,
+                Choice::of(Some("legacyhdf"))?,
+                crate::convert::Options::default(),
+                shell.now(),
+                &mut notices,
+            );
+            converted.map_or_else(
+                |error| Verdict::failing(None, error.message, 0),
+                |_| Verdict::default(),
+            )
+        } else if let Some(doc_type) = self.doc_type {
+            Verdict::of_raw(shell.load(file)?, doc_type, mode, &mut notices)?
+        } else {
+            Verdict::of_schema(&shell.open(file)?.content, None, mode, &mut notices)
+        };
+
+        let file = if file == STANDARD_STREAM { &self.source_name } else { file };
+        let (valid, doc_type) = (verdict.total == 0, verdict.doc_type);
+        let agent_overrides =
+            (doc_type == Some(DocType::Results)).then_some(verdict.agent_overrides);
+        if !(shell.globals.json || self.quiet && valid) {
+            print_verdict(file, &verdict)?;
+            agent_overrides.filter(|_| !self.quiet).map_or(Ok(()), print_agent_overrides)?;
+        }
+        report_notices(&notices);
+        Ok((
+            valid,
+            serde_json::json!(Validated {
+                file,
+                valid,
+                doc_type,
+                agent_overrides,
+                errors: &verdict.errors
+            }),
+        ))
+    }
+}
+
+pub fn print_verdict(file: &str, verdict: &Verdict) -> Result<(), CliError> {
+    /// A person reads the first few; `--json` has more.
+    const MAX_PRINTED: usize = 50;
+
+    let kind = verdict.doc_type.map(|doc_type| format!(" HDF {doc_type}")).unwrap_or_default();
+    if verdict.total == 0 {
+        return print_marked(Tone::Good, "✓ ", format_args!("{file} is valid{kind}"));
+    }
+    print_marked(
+        Tone::Bad,
+        "✗ ",
+        format_args!("{file} is not valid{kind}: {}", counted(verdict.total, "error")),
+    )?;
+    for Fault { message, path, line } in verdict.errors.iter().take(MAX_PRINTED) {
+        let line = line.map(|line| format!("line {line}: ")).unwrap_or_default();
+        print_line(format_args!(
+            "  {line}{}{message}",
+            path.as_ref().map(|path| format!("{path}: ")).unwrap_or_default()
+        ))?;
+    }
+    if verdict.total > MAX_PRINTED {
+        print_line(format_args!("  and {} more", verdict.total - MAX_PRINTED))
+    } else {
+        Ok(())
+    }
+}
+
+fn hold_against(gate: &Gate, shell: &Shell, file: &str) -> Result<Judged, CliError> {
+    let subject = shell.subject(&[file.to_owned()])?;
+    let scope = subject.scope(shell.now());
+    let verdict = gate.judge(&scope)?;
+    let agent_overrides =
+        scope.documents().iter().map(|document| document.agent_override_count()).sum();
+    if !shell.globals.json {
+        verdict.print(file)?;
+        print_agent_overrides(agent_overrides)?;
+    }
+    let mut notices = Notices::default();
+    subject.introduce(&scope, &mut notices);
+    report_notices(&notices);
+    let compliance = scope.findings().collect::<Counts>().compliance();
+    Ok((verdict.pass, serde_json::json!(Gated { file, verdict, compliance, agent_overrides })))
+}
+
+/// A file that cannot be judged fails, and the others go on. `--json` gives one file as an object, several as a list.
+fn judge_each(
+    shell: &Shell,
+    files: &[String],
+    judge: impl Fn(&str) -> Result<Judged, CliError>,
+) -> Result<Exit, CliError> {
+    let (mut all_passed, mut reports) = (true, Vec::new());
+    for file in files {
+        let (passed, report) = judge(file).unwrap_or_else(|error| {
+            super::shell::report(Tone::Bad, "error: ", format_args!("{file}: {error}"));
+            (false, serde_json::json!({"file": file, "error": error.to_string()}))
+        });
+        all_passed &= passed;
+        reports.push(report);
+        if !passed && shell.globals.fail_fast {
+            break;
+        }
+    }
+    if shell.globals.json {
+        if files.len() == 1 { print_json(&reports[0]) } else { print_json(&reports) }?;
+    }
+    Ok(Exit::passing_if(all_passed))
+}

@@ -1,0 +1,199 @@
+//! Which findings an override is about. Any doubt leaves the finding open.
+
+use hashbrown::HashMap;
+use serde::Deserialize;
+
+use crate::document::{Baseline, Document, Requirement};
+use crate::engine::identifiers::unprefixed_advisory;
+use crate::engine::purl::Purl;
+use crate::input::json::Node;
+
+/// Why an override does not apply to a finding, nearest miss last.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Miss {
+    NoSuchId,
+    OtherBaseline,
+    NeedsPackage,
+    OtherPackage,
+}
+
+impl Miss {
+    pub fn why(self) -> &'static str {
+        match self {
+            Self::NoSuchId => "no requirement has this id",
+            Self::OtherBaseline => "the id is only in other baselines than baselineRef",
+            Self::NeedsPackage => {
+                "the id is there behind a scanner's prefix; give the whole id, or affectedPackages"
+            }
+            Self::OtherPackage => "the id is there, but for other packages or versions",
+        }
+    }
+}
+
+/// The overrides of one amendments document, ready to be held against one results document.
+pub struct Matcher<'a> {
+    by_id: HashMap<&'a str, Vec<Reach<'a>>>,
+}
+
+/// What narrows one override.
+struct Reach<'a> {
+    position: usize,
+    baseline: Option<&'a str>,
+    packages: Vec<Package<'a>>,
+    /// One of its packages is the very thing that was scanned.
+    is_about_the_whole: bool,
+}
+
+#[derive(Deserialize)]
+struct Written<'a> {
+    purl: Option<&'a str>,
+    cpe: Option<&'a str>,
+    name: Option<&'a str>,
+    version: Option<&'a str>,
+    ecosystem: Option<&'a str>,
+}
+
+struct Package<'a> {
+    purl: Option<Purl<'a>>,
+    written: Written<'a>,
+}
+
+impl<'a> Matcher<'a> {
+    pub fn new(overrides: &[Node<'a>], results: &Document) -> Self {
+        let components: Vec<_> = results.root().list("components").collect();
+        let mut by_id: HashMap<_, Vec<_>> = HashMap::new();
+        for (position, &entry) in overrides.iter().enumerate() {
+            let packages = packages_of(entry);
+            // With several components, nothing says which of them a finding is in.
+            let is_everything = |purl| {
+                !components.is_empty()
+                    && components.iter().all(|&component| is_component(purl, component))
+            };
+            let is_about_the_whole =
+                packages.iter().filter_map(|package| package.purl.as_ref()).any(is_everything);
+            let baseline = entry.str("baselineRef").filter(|name| !name.is_empty());
+            let reach = Reach { position, baseline, packages, is_about_the_whole };
+            by_id.entry(entry.str("requirementId").unwrap_or_default()).or_default().push(reach);
+        }
+        Self { by_id }
+    }
+
+    /// Each override that names this requirement's id, by position, and whether it applies.
+    pub fn candidates(
+        &self,
+        baseline: Baseline<'_>,
+        requirement: Requirement<'_>,
+    ) -> Vec<(usize, Result<(), Miss>)> {
+        let named = |id: Option<&str>, is_exact| {
+            id.and_then(|id| self.by_id.get(id))
+                .into_iter()
+                .flatten()
+                .map(move |reach| (reach, is_exact))
+        };
+        let id = requirement.id();
+        let mut found = None;
+        let mut candidates: Vec<_> = (named(Some(id), true)
+            .chain(named(unprefixed_advisory(id), false)))
+        .map(|(reach, is_exact)| {
+            let found = found.get_or_insert_with(|| packages_of(requirement.node()));
+            (reach.position, reach.extends_to(baseline, found, is_exact))
+        })
+        .collect();
+        candidates.sort_unstable_by_key(|&(position, _)| position);
+        candidates
+    }
+}
+
+impl Reach<'_> {
+    fn extends_to(
+        &self,
+        baseline: Baseline<'_>,
+        found: &[Package<'_>],
+        is_exact_id: bool,
+    ) -> Result<(), Miss> {
+        // A finding in several packages is one requirement, so clearing it takes them all.
+        let covers_all = || {
+            !found.is_empty()
+                && found.iter().all(|found| self.packages.iter().any(|named| named.covers(found)))
+        };
+        if self.baseline.is_some_and(|name| name != baseline.name()) {
+            Err(Miss::OtherBaseline)
+        } else if is_exact_id && (self.packages.is_empty() || found.is_empty()) {
+            Ok(())
+        } else if self.packages.is_empty() {
+            Err(Miss::NeedsPackage)
+        } else if self.is_about_the_whole || covers_all() {
+            Ok(())
+        } else {
+            Err(Miss::OtherPackage)
+        }
+    }
+}
+
+fn packages_of(owner: Node<'_>) -> Vec<Package<'_>> {
+    let written =
+        owner.list("affectedPackages").filter_map(|package| package.read::<Written>().ok());
+    written.map(|written| Package { purl: written.purl.and_then(Purl::parse), written }).collect()
+}
+
+impl Package<'_> {
+    /// Compares by the most exact kind of name that both have.
+    fn covers(&self, found: &Package<'_>) -> bool {
+        let (ours, theirs) = (&self.written, &found.written);
+        match (&self.purl, &found.purl, ours.cpe, theirs.cpe) {
+            (Some(ours), Some(theirs), ..) => ours.covers(theirs),
+            (_, _, Some(ours), Some(theirs)) => cpe_covers(ours, theirs),
+            _ => {
+                ours.name.is_some()
+                    && (ours.name, ours.ecosystem) == (theirs.name, theirs.ecosystem)
+                    && (ours.version.is_none() || ours.version == theirs.version)
+            }
+        }
+    }
+}
+
+/// Part, vendor and product have to be named and equal; the version too, unless it is `*`.
+fn cpe_covers(ours: &str, theirs: &str) -> bool {
+    let fields = |cpe: &str| {
+        cpe.to_ascii_lowercase().split(':').skip(2).take(4).map(str::to_owned).collect::<Vec<_>>()
+    };
+    match (&fields(ours)[..], &fields(theirs)[..]) {
+        ([ours @ .., version], [theirs @ .., found]) => {
+            ours.len() == 3 && ours == theirs && (version == "*" || version == found)
+        }
+        _ => false,
+    }
+}
+
+/// Whether a purl names this component: an image by its digest or its name and tag, anything else by name and version.
+fn is_component(purl: &Purl<'_>, component: Node<'_>) -> bool {
+    let name = component.str("name").unwrap_or_default();
+    let has_version = |versions: &[Option<&str>]| {
+        purl.version.as_deref().is_none_or(|version| versions.contains(&Some(version)))
+    };
+    let full_name = if purl.namespace.is_empty() {
+        purl.name.to_string()
+    } else {
+        format!("{}/{}", purl.namespace, purl.name)
+    };
+    let is_image = component.str("type") == Some("containerImage");
+    if is_image != matches!(purl.kind.as_str(), "oci" | "docker") {
+        return false;
+    }
+    if !is_image {
+        return name == full_name && has_version(&[component.str("version")]);
+    }
+
+    let (reference, digest) =
+        name.split_once('@').map_or((name, None), |(reference, digest)| (reference, Some(digest)));
+    let (repository, tag) = match reference.rsplit_once(':') {
+        Some((repository, tag)) if !tag.contains('/') => (repository, Some(tag)),
+        _ => (reference, None),
+    };
+    let wanted = full_name.strip_prefix("library/").unwrap_or(&full_name);
+    let is_named = repository
+        .strip_suffix(wanted)
+        .is_some_and(|registry| registry.is_empty() || registry.ends_with('/'));
+    (purl.version.is_some() && has_version(&[digest, component.str("imageId")]))
+        || (is_named && has_version(&[tag, component.str("tag")]))
+}

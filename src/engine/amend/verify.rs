@@ -1,0 +1,70 @@
+//! Whether an amendments document may be applied. It is all or nothing, and there is no way round it.
+
+use std::collections::BTreeSet;
+
+use super::chain;
+use crate::document::schema::{self, Mode};
+use crate::document::{Decision, Document};
+use crate::engine::status::is_live;
+use crate::input::json::Node;
+use crate::text::quoted;
+use crate::time::Timestamp;
+
+/// How many overrides a message names for each kind of fault.
+const MAX_NAMED: usize = 3;
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum Unverified {
+    #[error("the amendments document is a draft; complete it and remove `_draft`")]
+    Draft,
+    #[error("the amendments document does not verify: {}", .0.join("; "))]
+    Faults(Vec<String>),
+}
+
+pub fn verify(amendments: &Document, now: Timestamp) -> Result<(), Unverified> {
+    let root = amendments.root();
+    if root.get("_draft").and_then(Node::as_bool) == Some(true) {
+        return Err(Unverified::Draft);
+    }
+    let overrides: Vec<_> = root.list("overrides").collect();
+    let named = |positions: &[usize]| {
+        let name = |&position: &usize| {
+            format!(
+                "override {} {}",
+                position + 1,
+                quoted(overrides[position].str("requirementId").unwrap_or_default())
+            )
+        };
+        let more = if positions.len() > MAX_NAMED { " and more" } else { "" };
+        format!(
+            "({}{more})",
+            positions.iter().take(MAX_NAMED).map(name).collect::<Vec<_>>().join(", ")
+        )
+    };
+
+    let problems = amendments
+        .problems()
+        .map(|_| schema::problems(root, amendments.doc_type(), Mode::Lenient, usize::MAX));
+    let paths = problems.iter().flat_map(|problems| &problems.listed).map(|problem| &problem.path);
+    let invalid: BTreeSet<usize> = paths
+        .filter_map(|path| path.strip_prefix("overrides.")?.split('.').next()?.parse().ok())
+        .collect();
+    let has_expired = |position: &usize| {
+        Decision::read_override(overrides[*position])
+            .is_some_and(|decision| !is_live(&decision, now))
+    };
+    let expired: Vec<_> = (0..overrides.len())
+        .filter(|position| !invalid.contains(position))
+        .filter(has_expired)
+        .collect();
+    let broken = chain::broken_links(&overrides);
+
+    let faults = [
+        (!expired.is_empty()).then(|| format!("{} expired {}", expired.len(), named(&expired))),
+        (!invalid.is_empty()).then(|| format!("{} invalid", invalid.len())),
+        (!broken.is_empty()).then(|| format!("the chain is broken {}", named(&broken))),
+        amendments.problems().map(ToString::to_string),
+    ];
+    let faults: Vec<_> = faults.into_iter().flatten().collect();
+    if faults.is_empty() { Ok(()) } else { Err(Unverified::Faults(faults)) }
+}

@@ -1,0 +1,191 @@
+//! `hdf_convert`: scanner output to HDF, one file or many.
+
+mod batch;
+mod conversion;
+mod naming;
+
+pub use conversion::{Choice, convert};
+pub use naming::output_names;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::shared::{DRY_RUN, OUTPUT, OVERWRITE, PAGE};
+use crate::convert::{Attribution, Options};
+use crate::document::{DocType, schema};
+use crate::server::arguments::{Arguments, Kind, Parameter};
+use crate::server::budget::Notices;
+use crate::server::error::{Code, ToolError};
+use crate::server::sources::{self, SourceArgument};
+use crate::server::tool::{Context, Profile, Reply, Tool, WRITES};
+use crate::server::write::{self, Delivery, Destination, Product};
+use crate::text::{counted, quoted};
+use crate::workspace::Loaded;
+
+pub static TOOL: Tool = Tool {
+    name: "hdf_convert",
+    title: "Convert scanner output",
+    description: "Convert scanner output or VEX to HDF, detecting the format; returns counts and a handle. \
+        Needed only to save or label it: other tools read raw scans directly. \
+        One file (source or content, output) or a batch (sources and/or directory, outputDir).",
+    profiles: &[Profile::Hdf],
+    annotations: WRITES,
+    parameters: &[
+        Parameter::new("source", sources::SOURCE, ""),
+        Parameter::new("content", Kind::Document, "Raw output, inline"),
+        OUTPUT,
+        Parameter::new("sources", sources::SOURCES, ""),
+        Parameter::new("directory", Kind::Text, ""),
+        Parameter::new("pattern", Kind::Text, "Glob on names in directory"),
+        Parameter::new("outputDir", Kind::Text, ""),
+        Parameter::new("failFast", Kind::Boolean, ""),
+        Parameter::new("from", Kind::Text, "Format; see hdf://catalog/converters"),
+        Parameter::new("labels", Kind::AnyObject, "Set on components"),
+        Parameter::new("componentId", Kind::Text, "UUID"),
+        DRY_RUN,
+        OVERWRITE,
+        PAGE,
+    ],
+    always_returns: &[
+        ("handle", "string"),
+        ("docType", "string"),
+        ("requirementCount", "integer"),
+        ("valid", "boolean"),
+    ],
+    run,
+};
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Args {
+    source: SourceArgument,
+    content: Option<String>,
+    sources: Vec<SourceArgument>,
+    directory: Option<String>,
+    pattern: Option<String>,
+    output_dir: Option<String>,
+    fail_fast: bool,
+    from: Option<String>,
+    labels: Map<String, Value>,
+    component_id: Option<String>,
+    page: i64,
+    #[serde(flatten)]
+    destination: Destination,
+}
+
+#[derive(Serialize)]
+struct Answer<'a> {
+    #[serde(flatten)]
+    delivery: &'a Delivery,
+    #[serde(flatten)]
+    summary: &'a Summary,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    notice: Option<String>,
+}
+
+/// What a product is, in figures.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Summary {
+    doc_type: DocType,
+    converted_from: &'static str,
+    baseline_count: usize,
+    /// For amendments, the overrides.
+    requirement_count: usize,
+}
+
+fn run(context: &Context, arguments: Arguments) -> Result<Reply, ToolError> {
+    let args: Args = arguments.parse()?;
+    let label = |(key, value): (&String, &Value)| match value {
+        Value::String(text) => Ok((key.clone(), text.clone())),
+        Value::Number(_) | Value::Bool(_) => Ok((key.clone(), value.to_string())),
+        _ => Err(ToolError::argument(
+            format!("the label {} is not text", quoted(key)),
+            "Give labels an object of strings.",
+        )),
+    };
+    let options = options(
+        args.labels.iter().map(label).collect::<Result<Vec<_>, _>>()?,
+        args.component_id.clone(),
+    )?;
+    if args.directory.is_some() || !args.sources.is_empty() {
+        return batch::run(context, args, &options);
+    }
+
+    let workspace = &context.workspace;
+    let next_call = "Give source for a file, or content for inline text.";
+    let (file, options, path) = match (&args.content, args.source.is_blank()) {
+        (Some(_), false) => {
+            return Err(ToolError::argument("both source and content are given", next_call));
+        }
+        (None, true) => {
+            return Err(ToolError::coded(
+                Code::DocumentNotFound,
+                "there is nothing to convert",
+                next_call,
+            ));
+        }
+        (Some(text), true) => (
+            Loaded::from_text(text, workspace.limits().max_size, "content"),
+            Options { attribution: Attribution::Agent, ..options },
+            "",
+        ),
+        (None, false) => {
+            args.source.raw_path("source").map(|path| (workspace.read(path), options, path))?
+        }
+    };
+    let file = file.map_err(|error| {
+        ToolError::of_access(&error, if path.is_empty() { "content" } else { "source" })
+    })?;
+    let mut notices = Notices::default();
+    let (product, summary) =
+        make(context, file, Choice::of(args.from.as_deref())?, options, &mut notices)?;
+    let delivery = write::deliver(context, product, &args.destination, &[path], &mut notices)?;
+    let gist = format!(
+        "{} to valid {}, {}. {}",
+        summary.converted_from,
+        summary.doc_type,
+        counted(summary.requirement_count, "item"),
+        delivery.gist()
+    );
+    Reply::new(&Answer { delivery: &delivery, summary: &summary, notice: notices.finish("") }, gist)
+}
+
+pub fn options(
+    labels: Vec<(String, String)>,
+    component_id: Option<String>,
+) -> Result<Options, ToolError> {
+    if let Some(id) = component_id.as_deref().filter(|id| !schema::is_uuid(id)) {
+        return Err(ToolError::argument(
+            format!("componentId {} is not a UUID", quoted(id)),
+            "Give it as 8-4-4-4-12 hex digits.",
+        ));
+    }
+    Ok(Options { labels: labels.into_iter().collect(), component_id, ..Options::default() })
+}
+
+fn make(
+    context: &Context,
+    file: Loaded<'_>,
+    choice: Choice,
+    options: Options,
+    notices: &mut Notices,
+) -> Result<(Product, Summary), ToolError> {
+    let converted = convert(file, choice, options, context.workspace.now(), notices)?;
+    let (converter, requirement_count) = (converted.converter, converted.item_count);
+    let product = converted.checked()?;
+    notices.extend(sources::caveats(&product.content));
+    let baseline_count = product
+        .content
+        .document()
+        .filter(|_| converter.output == DocType::Results)
+        .map_or(0, |results| results.baselines().len());
+    Ok((
+        product,
+        Summary {
+            doc_type: converter.output,
+            converted_from: converter.name,
+            baseline_count,
+            requirement_count,
+        },
+    ))
+}
