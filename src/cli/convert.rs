@@ -99,9 +99,9 @@ impl Convert {
         for (input, output) in files.iter().zip(&outputs) {
             let made = self.convert_one(shell, input, output.as_deref(), choice, &options, &inputs);
             let error = made.as_ref().err().map(ToString::to_string);
-            error
-                .iter()
-                .for_each(|error| report(Tone::Bad, "error: ", format_args!("{input}: {error}")));
+            if let Some(error) = &error {
+                report(Tone::Bad, "error: ", format_args!("{input}: {error}"));
+            }
             let stops = error.is_some() && shell.globals.fail_fast;
             outcomes.push(Outcome { input, made: made.ok(), error });
             if stops {
@@ -158,13 +158,13 @@ impl Convert {
         inputs: &Inputs,
     ) -> Result<Made<'a>, CliError> {
         let mut notices = Notices::default();
-        let converted =
+        let conversion =
             convert(shell.load(input)?, choice, options.clone(), shell.now(), &mut notices)?;
-        let (converter, requirement_count) = (converted.converter, converted.item_count);
+        let (converter, requirement_count) = (conversion.converter, conversion.item_count);
         if matches!(choice, Choice::Detected) {
             report(Tone::Plain, "Detected: ", converter.name);
         }
-        let json = if self.no_validate { converted.json } else { converted.checked()?.bytes };
+        let json = if self.no_validate { conversion.json } else { conversion.checked()?.bytes };
         shell.write(&json, output, inputs)?;
         let to = output.map(|output| format!(", written to {output}")).unwrap_or_default();
         report(

@@ -133,7 +133,9 @@ impl Package {
             folder.agent_override_count(package),
             gaps.iter().map(ToString::to_string).collect::<Vec<_>>(),
         );
-        gaps.iter().for_each(|gap| report(Tone::Bad, "✗ ", gap));
+        for gap in &gaps {
+            report(Tone::Bad, "✗ ", gap);
+        }
 
         if shell.globals.json {
             print_json(&Verification {

@@ -78,7 +78,9 @@ impl Gate {
         let mut failures: Vec<_> =
             self.thresholds.iter().flat_map(|threshold| threshold.judge(scope)).collect();
         if !self.lists_findings {
-            failures.iter_mut().for_each(|failure| failure.controls.clear());
+            for failure in &mut failures {
+                failure.controls.clear();
+            }
         }
         Ok(Verdict { pass: failures.is_empty(), failures })
     }

@@ -50,7 +50,7 @@ enum Command {
     Mcp(mcp::Mcp),
     Convert(convert::Convert),
     Validate(validate::Validate),
-    Query(query::Query),
+    Query(Box<query::Query>),
     Compliance(compliance::Compliance),
     Diff(diff::Diff),
     #[command(subcommand)]

@@ -9,6 +9,7 @@ use std::fmt;
 
 pub use encoding::decode;
 use json::{ParseError, Tree};
+pub use salvage::json_start;
 
 /// A file's content, ready for detection.
 #[derive(Debug)]

@@ -44,7 +44,7 @@ pub(super) fn json_or_text(text: String, repairs: &mut Vec<Repair>) -> Result<Bo
 
 /// Where the JSON begins. After other text it has to begin a line, or the inside of a file that
 /// lost its head would pass for a whole one.
-fn json_start(text: &str) -> Option<usize> {
+pub fn json_start(text: &str) -> Option<usize> {
     let mut start = text.len() - text.trim_ascii_start().len();
     for line in text[start..].split_inclusive('\n') {
         let is_last = || text[start + line.len()..].trim_ascii_start().is_empty();
@@ -72,21 +72,25 @@ fn value_ends(bytes: &[u8]) -> Result<Vec<usize>, InputError> {
     let mut values = serde_json::Deserializer::from_slice(bytes).into_iter::<IgnoredAny>();
     let mut ends: Vec<usize> = Vec::new();
     while let Some(value) = values.next() {
+        let follows_document =
+            ends.last().is_some_and(|&end| !opens_json(bytes[end..].trim_ascii_start()));
         value.map_err(|error| match error.line() {
+            line if follows_document => stray_text(line),
             line if error.is_eof() => InputError::Truncated { line },
             line => InputError::Syntax { line, message: error.to_string() },
         })?;
         let end = values.byte_offset();
         if !matches!(bytes[end - 1], b'}' | b']') {
             let line = memchr::memchr_iter(b'\n', &bytes[..end]).count() + 1;
-            return Err(InputError::Syntax {
-                line,
-                message: format!("stray text after the document at line {line}"),
-            });
+            return Err(stray_text(line));
         }
         ends.push(end);
     }
     Ok(ends)
+}
+
+fn stray_text(line: usize) -> InputError {
+    InputError::Syntax { line, message: format!("other text follows the document at line {line}") }
 }
 
 /// Rewrites each `\uD800`-style escape that lacks its other half as `\uFFFD`, and counts them.

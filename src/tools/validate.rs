@@ -125,9 +125,9 @@ fn run(context: &Context, arguments: Arguments) -> Result<Reply, ToolError> {
             ));
         }
         (Some(text), true) => {
-            let content = Content::read(inline(text)?, workspace.now())
+            let read = Content::read(inline(text)?, workspace.now())
                 .map_err(|error| ToolError::of_access(&error, "content"))?;
-            (Opened::new(content, String::new()), None)
+            (Opened::new(read, String::new()), None)
         }
         (None, false) => args
             .source

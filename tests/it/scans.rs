@@ -208,3 +208,40 @@ fn a_control_with_little_in_it_stays_open() {
         "error"
     );
 }
+
+#[test]
+fn a_score_that_is_marked_as_not_given_is_left_out() {
+    for no_value in ["", "N/A", "unknown"] {
+        let mut scan = fixture("grype.json");
+        scan["matches"][0]["vulnerability"]["cvss"][0]["metrics"]["baseScore"] = no_value.into();
+        let (_folder, mut server) = Folder::serving(&scan);
+        let answer =
+            server.call("hdf_query", json!({"source": "doc.json", "limit": 1, "fields": "cvss"}));
+        assert_includes(
+            &answer,
+            json!({"valid": null, "requirements": [{"cvss": [{"version": "3.1", "baseScore": null}]}]}),
+        );
+    }
+}
+
+#[test]
+fn a_scan_reads_the_same_however_it_was_saved() {
+    let folder = Folder::new();
+    let mut server = folder.serve();
+    for name in ["results.json", "grype.json", "nessus.xml"] {
+        let text = std::fs::read_to_string(fixtures().join(name)).unwrap();
+        let utf16 = format!("\u{FEFF}{}", text.replace('\n', "\r\n"))
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect();
+        let mut rows = |bytes: Vec<u8>| {
+            folder.write("file", bytes);
+            server.call("hdf_query", json!({"source": "file", "verbosity": "full"}))["requirements"]
+                .take()
+        };
+        let clean = rows(text.clone().into_bytes());
+        for saved in [format!("\u{FEFF}{text}").into_bytes(), utf16] {
+            assert_eq!(rows(saved), clean, "{name}");
+        }
+    }
+}

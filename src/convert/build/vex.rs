@@ -118,7 +118,7 @@ hdf_objects! {
 const FIX_TO_CONFIRM: &str =
     "The supplier reports a fix. Install it, and confirm it with a new scan.";
 
-impl<'a> Vex<'a> {
+impl Vex<'_> {
     /// The amendments, and how many actionable statements a later one cancelled. `format` is the
     /// converter's name and `label` its name for people.
     pub(in crate::convert) fn into_product(

@@ -1,7 +1,9 @@
 //! YAML or JSON to a [`Threshold`]. A key that is not understood is refused, never skipped: a typo
 //! must not turn into a gate that always passes.
 
+use std::borrow::Cow;
 use std::fmt;
+use std::str::FromStr;
 
 use serde::Deserialize;
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, Visitor};
@@ -29,9 +31,10 @@ impl Threshold {
                 Self::MAX_BYTES >> 20
             )));
         }
-        let policies: Vec<Policy> = serde_saphyr::from_str_multiple(text).map_err(|error| {
-            SpecError(clip(&error.without_snippet().to_string(), 400).into_owned())
-        })?;
+        let policies: Vec<Policy> = serde_saphyr::from_str_multiple(&without_log_lines(text))
+            .map_err(|error| {
+                SpecError(clip(&error.without_snippet().to_string(), 400).into_owned())
+            })?;
         let which = match policies.iter().position(Policy::asserts_nothing) {
             None if !policies.is_empty() => return Ok(Self { name: name.to_owned(), policies }),
             Some(position) if policies.len() > 1 => format!("policy {}", position + 1),
@@ -40,6 +43,39 @@ impl Threshold {
         Err(SpecError(format!(
             "{which} asserts nothing, so every document would pass; add a min, max, controls or rules"
         )))
+    }
+}
+
+/// JSON behind a program's log lines, with those lines blank. Lines that could be part of a policy are
+/// never dropped.
+fn without_log_lines(text: &str) -> Cow<'_, str> {
+    let (before, json) = text.split_at(crate::input::json_start(text).unwrap_or(0));
+    let is_policy = |line: &str| {
+        line.starts_with("---")
+            || Place::Root.children().iter().any(|(key, _)| line.trim_start().starts_with(key))
+    };
+    if before.is_empty()
+        || before.lines().any(is_policy)
+        || serde_json::from_str::<de::IgnoredAny>(json).is_err()
+    {
+        return text.into();
+    }
+    format!("{}{json}", "\n".repeat(before.lines().count())).into()
+}
+
+/// A number, with or without quotes around it.
+pub(super) struct Bound<T>(pub T);
+
+impl<'de, T: FromStr> Deserialize<'de> for Bound<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = String::deserialize(deserializer)?;
+        let refusal = |_| {
+            de::Error::custom(format!(
+                "{} is no bound: a count is a whole number, and compliance a percentage",
+                quoted(&text)
+            ))
+        };
+        text.trim().parse().map(Self).map_err(refusal)
     }
 }
 
@@ -148,7 +184,7 @@ impl<'de> DeserializeSeed<'de> for Entry<'_> {
             Place::Root | Place::Compliance | Place::Status(_) | Place::Bucket(_) => {
                 deserializer.deserialize_any(self)
             }
-            Place::ComplianceBound(end) => match f64::deserialize(deserializer)? {
+            Place::ComplianceBound(end) => match Bound::<f64>::deserialize(deserializer)?.0 {
                 percent if percent.is_finite() => self.policy.compliance.set(end, percent),
                 _ => Err(de::Error::custom("a compliance bound has to be a percentage")),
             },
@@ -158,7 +194,7 @@ impl<'de> DeserializeSeed<'de> for Entry<'_> {
                 .entry(bucket)
                 .or_default()
                 .count
-                .set(end, usize::deserialize(deserializer)?),
+                .set(end, Bound::deserialize(deserializer)?.0),
             Place::Controls(bucket) => {
                 self.policy
                     .buckets
@@ -192,9 +228,20 @@ impl<'de> Visitor<'de> for Entry<'_> {
         Ok(())
     }
 
-    /// A heading with nothing under it.
-    fn visit_unit<E>(self) -> Result<(), E> {
-        Ok(())
+    /// A heading may have nothing under it, but a severity without its bound has most likely lost it.
+    fn visit_unit<E: de::Error>(self) -> Result<(), E> {
+        if matches!(self.place, Place::Bucket(_)) {
+            Err(E::invalid_type(de::Unexpected::Other("nothing"), &self))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<(), E> {
+        match text.trim().parse() {
+            Ok(count) => self.visit_u64(count),
+            Err(_) => Err(E::invalid_type(de::Unexpected::Str(&clip(text, 60)), &self)),
+        }
     }
 
     /// A bare count asks for exactly that many.

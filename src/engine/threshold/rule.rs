@@ -12,6 +12,7 @@ use serde::Deserialize;
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use super::Range;
+use super::parse::Bound;
 use crate::engine::filter::{Clause, Field, Filter};
 use crate::text::quoted;
 use crate::vocabulary::Vocabulary;
@@ -31,8 +32,8 @@ struct WrittenRule {
     name: Option<String>,
     #[serde(default, rename = "where")]
     clauses: Clauses,
-    min: Option<usize>,
-    max: Option<usize>,
+    min: Option<Bound<usize>>,
+    max: Option<Bound<usize>>,
 }
 
 impl TryFrom<WrittenRule> for Rule {
@@ -45,7 +46,7 @@ impl TryFrom<WrittenRule> for Rule {
             .name
             .filter(|name| !name.is_empty())
             .unwrap_or_else(|| format!("rule {{{}}}", written.join(", ")));
-        let matches = Range { min: rule.min, max: rule.max };
+        let matches = Range { min: rule.min.map(|min| min.0), max: rule.max.map(|max| max.0) };
         if matches.is_open() {
             return Err(format!("{} asserts nothing; give it a min or a max", quoted(&label)));
         }

@@ -166,7 +166,19 @@ impl<'a> Deserializer<'a> for Node<'a> {
         visitor.visit_unit()
     }
 
-    read_as_number! { deserialize_u8 deserialize_u16 deserialize_u32 deserialize_u64 deserialize_i64 deserialize_f64 }
+    read_as_number! { deserialize_u8 deserialize_u16 deserialize_u32 deserialize_u64 deserialize_i64 }
+
+    /// A score that is marked as not given reads as NaN, which no range holds.
+    fn deserialize_f64<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, ShapeError> {
+        let is_no_value = |text: &str| {
+            ["", "n/a", "none", "unknown"].iter().any(|word| word.eq_ignore_ascii_case(text.trim()))
+        };
+        if self.as_str().is_some_and(is_no_value) {
+            visitor.visit_f64(f64::NAN)
+        } else {
+            self.visit_as_number(visitor)
+        }
+    }
 
     serde::forward_to_deserialize_any! {
         <W: Visitor<'a>>

@@ -29,7 +29,10 @@ impl Notices {
 
     /// Puts one short sentence of ours before all the others.
     pub fn add_first(&mut self, sentence: &'static str) {
-        self.text = format!("{sentence} {}", self.text).trim_end().to_owned();
+        if !self.text.is_empty() {
+            self.text.insert(0, ' ');
+        }
+        self.text.insert_str(0, sentence);
     }
 
     pub fn extend(&mut self, sentences: impl IntoIterator<Item = impl AsRef<str>>) {

@@ -170,9 +170,9 @@ fn make(
     options: Options,
     notices: &mut Notices,
 ) -> Result<(Product, Summary), ToolError> {
-    let converted = convert(file, choice, options, context.workspace.now(), notices)?;
-    let (converter, requirement_count) = (converted.converter, converted.item_count);
-    let product = converted.checked()?;
+    let conversion = convert(file, choice, options, context.workspace.now(), notices)?;
+    let (converter, requirement_count) = (conversion.converter, conversion.item_count);
+    let product = conversion.checked()?;
     notices.extend(sources::caveats(&product.content));
     let baseline_count = product
         .content
