@@ -1,7 +1,7 @@
 //! What a format has to supply, and the checks that every conversion goes through.
 
 use super::build::vex::Vex;
-use super::build::{Product, Results};
+use super::build::{BaselineDocument, Product, Results};
 use super::{Conversion, ConvertError, Job};
 use crate::document::DocType;
 use crate::input::Body;
@@ -39,6 +39,14 @@ pub(super) enum Reader {
         count: fn(&xml::Document<'_>) -> usize,
         convert: for<'a> fn(xml::Section<'a>, &mut Job) -> Result<Results<'a>, ConvertError>,
     },
+    /// XML that states requirements and has no results.
+    XmlBaseline {
+        /// It is given the whole text, since only that shows that there are no results.
+        fingerprint: fn(&str) -> Score,
+        count: fn(&xml::Document<'_>) -> usize,
+        convert:
+            for<'a> fn(xml::Section<'a>, &mut Job) -> Result<BaselineDocument<'a>, ConvertError>,
+    },
     /// JSON that becomes amendments. `count` counts its actionable statements.
     Vex {
         fingerprint: fn(Node<'_>) -> Score,
@@ -62,7 +70,7 @@ impl Converter {
     pub fn family(&self) -> &'static str {
         match self.reader {
             Reader::Json { .. } | Reader::Vex { .. } => "json",
-            Reader::Xml { .. } => "xml",
+            Reader::Xml { .. } | Reader::XmlBaseline { .. } => "xml",
         }
     }
 
@@ -80,6 +88,7 @@ impl Converter {
             (Reader::Xml { fingerprint, .. }, Body::Xml(text)) => {
                 xml::root_tag(text).map_or(Score::NONE, |root| fingerprint(&root))
             }
+            (Reader::XmlBaseline { fingerprint, .. }, Body::Xml(text)) => fingerprint(text),
             _ => Score::NONE,
         }
     }
@@ -107,13 +116,16 @@ impl Converter {
                 (product, count(tree.root()).saturating_sub(cancelled))
             }
             (Reader::Xml { count, convert, .. }, Body::Xml(text)) => {
-                let document = xml::Document::check(text)
-                    .map_err(|error| ConvertError::Refused(error.to_string()))?;
-                if let Some(repair) = document.repair() {
-                    job.warn(repair.to_string());
-                }
+                let document = checked_xml(text, &mut job)?;
                 (
                     Product::of_results(convert(document.root(), &mut job)?, self.name, &mut job)?,
+                    count(&document),
+                )
+            }
+            (Reader::XmlBaseline { count, convert, .. }, Body::Xml(text)) => {
+                let document = checked_xml(text, &mut job)?;
+                (
+                    Product::of_baseline(convert(document.root(), &mut job)?, &mut job)?,
                     count(&document),
                 )
             }
@@ -135,6 +147,15 @@ impl Converter {
         }
         Ok(Conversion { product, warnings: job.warnings })
     }
+}
+
+fn checked_xml<'a>(text: &'a str, job: &mut Job) -> Result<xml::Document<'a>, ConvertError> {
+    let document =
+        xml::Document::check(text).map_err(|error| ConvertError::Refused(error.to_string()))?;
+    if let Some(repair) = document.repair() {
+        job.warn(repair.to_string());
+    }
+    Ok(document)
 }
 
 impl ConvertError {

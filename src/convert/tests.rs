@@ -47,6 +47,8 @@ fn each_fixture_converts_to_its_snapshot() {
         );
         untested.retain(|&name| name != converter.name);
     }
+    // This name only picks another converter, and is never detected.
+    untested.retain(|&name| name != "xccdf");
     assert!(untested.is_empty(), "no fixture for {untested:?}");
 }
 

@@ -101,6 +101,8 @@ fn every_scan_is_read_by_its_own_converter_or_by_none() {
         }
         untested.remove(from);
     }
+    // This name only picks another converter, and is never detected.
+    untested.remove("xccdf");
     assert_eq!(untested, BTreeSet::new());
 }
 

@@ -1,7 +1,10 @@
 //! The last step of every conversion: what no format has to state for itself.
 
 use super::controls::control_type;
-use super::model::{Baseline, Component, Description, Requirement, Results, Tag, TestResult, Time};
+use super::model::{
+    Baseline, BaselineDocument, Component, Description, Integrity, Requirement, Results, Tag,
+    TestResult, Time,
+};
 use crate::convert::{Attribution, ConvertError, Job, Options};
 use crate::document::{self, Decision, DecisionKind, Status};
 use crate::engine::amend::cached::Cached;
@@ -24,7 +27,7 @@ impl Product {
         format: &str,
         job: &mut Job,
     ) -> Result<Self, ConvertError> {
-        results.generator = Some(job.generator(format));
+        results.generator.get_or_insert_with(|| job.generator(format));
         label_components(&mut results.components, job);
         if results.undated {
             results.timestamp = Some(Time(job.now));
@@ -51,6 +54,19 @@ impl Product {
             }
         }
         Self::new(&results, item_count, results.undated)
+    }
+
+    pub(in crate::convert) fn of_baseline(
+        mut document: BaselineDocument<'_>,
+        job: &mut Job,
+    ) -> Result<Self, ConvertError> {
+        // It has no components, and a caller who gave labels for them is told so.
+        label_components(&mut [], job);
+        let baseline = &mut document.baseline;
+        baseline.requirements.iter_mut().for_each(complete_statement);
+        baseline.integrity =
+            Some(Integrity { algorithm: "sha256", checksum: job.input_digest.to_string().into() });
+        Self::new(&document, document.baseline.requirements.len(), false)
     }
 
     pub(super) fn new(
@@ -104,6 +120,20 @@ fn placeholder<'a>(
         .result(TestResult::new(Status::Passed, sentence, time))
 }
 
+/// What a requirement needs whether or not it was tested.
+fn complete_statement(requirement: &mut Requirement<'_>) {
+    let descriptions = &mut requirement.descriptions;
+    if let Some(position) =
+        descriptions.iter().position(|description| description.label == "default")
+    {
+        descriptions[..=position].rotate_right(1);
+    } else {
+        let data = requirement.title.clone().unwrap_or_else(|| requirement.id.clone());
+        descriptions.insert(0, Description { label: "default".into(), data });
+    }
+    requirement.control_type = control_type(&requirement.tags.texts("nist"));
+}
+
 /// What every requirement is completed with.
 #[derive(Clone, Copy)]
 struct Finishing {
@@ -115,16 +145,7 @@ struct Finishing {
 
 impl Finishing {
     fn complete(self, requirement: &mut Requirement<'_>) {
-        let descriptions = &mut requirement.descriptions;
-        if let Some(position) =
-            descriptions.iter().position(|description| description.label == "default")
-        {
-            descriptions[..=position].rotate_right(1);
-        } else {
-            let data = requirement.title.clone().unwrap_or_else(|| requirement.id.clone());
-            descriptions.insert(0, Description { label: "default".into(), data });
-        }
-        requirement.control_type = control_type(&requirement.tags.texts("nist"));
+        complete_statement(requirement);
 
         requirement.status_overrides = requirement
             .status_overrides

@@ -148,6 +148,13 @@ hdf_objects! {
         pub scanner: Option<Text<'a>>,
     }
 
+    /// A baseline by itself: requirements that have not been tested.
+    pub struct BaselineDocument<'a> {
+        #[serde(flatten)]
+        pub baseline: Baseline<'a>,
+        pub generator: Generator,
+    }
+
     pub struct Group<'a> {
         pub id: Text<'a>,
         pub title: Option<Text<'a>>,

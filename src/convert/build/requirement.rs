@@ -6,6 +6,7 @@ use super::model::{
 };
 use crate::document::{Status, schema};
 use crate::engine::identifiers::cwe_numbers;
+use crate::engine::status::severity_of;
 use crate::input::json::Node;
 use crate::text::Decimal;
 
@@ -64,6 +65,13 @@ impl<'a> Requirement<'a> {
         let is_unrated = matches!(word.as_str(), "" | "unknown" | "unassigned" | "unspecified");
         self.impact(standard_impact(&word).unwrap_or(UNRATED_IMPACT))
             .tag("severity_rating", is_unrated.then_some("unrated"))
+    }
+
+    /// As [`rated`](Self::rated), and states the severity too, so that it outlasts an impact of 0.
+    #[must_use]
+    pub fn graded(self, severity: Option<&str>) -> Self {
+        let stated = severity.and_then(standard_impact).map(severity_of);
+        Self { severity: stated, ..self.rated(severity) }
     }
 
     /// Adds a description, in place of any with that label.

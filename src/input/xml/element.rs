@@ -59,7 +59,8 @@ impl<'a> Element<'a> {
         self.children(name).filter_map(Self::text)
     }
 
-    pub(super) fn elements(&self) -> impl Iterator<Item = &Self> {
+    /// The children, whatever their names.
+    pub fn elements(&self) -> impl Iterator<Item = &Self> {
         self.content.iter().filter_map(Content::element)
     }
 

@@ -20,5 +20,10 @@ pub fn root_tag(text: &str) -> Option<Element<'_>> {
     tokens::Tokens::new(text, 0).start_tags().next().map(Element::empty)
 }
 
+/// Whether an element of this name starts anywhere before the text ends or breaks.
+pub fn has_element(text: &str, name: &str) -> bool {
+    tokens::Tokens::new(text, 0).start_tags().any(|tag| tag.name() == name)
+}
+
 #[cfg(test)]
 mod tests;

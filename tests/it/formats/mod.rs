@@ -1,7 +1,9 @@
 //! What is particular to each scanner format, one file a format.
 
+mod checklist;
 mod nessus;
 mod sarif;
+mod xccdf;
 
 use serde_json::{Value, json};
 
@@ -15,6 +17,22 @@ fn everything(scan: impl AsRef<[u8]>) -> Value {
     let answer = folder.write("scan", scan).serve().call("hdf_query", arguments);
     assert_eq!(answer.get("valid"), None, "{answer}");
     answer
+}
+
+/// The id, status and severity of every requirement of a file.
+fn sorted_rows(root: &std::path::Path, file: &str) -> Vec<[String; 3]> {
+    let rows =
+        Server::start(root, &[]).gather("hdf_query", &json!({"source": file}), "/requirements");
+    let cells =
+        |row: &Value| ["id", "status", "severity"].map(|key| row[key].as_str().unwrap().to_owned());
+    let mut rows: Vec<_> = rows.as_array().unwrap().iter().map(cells).collect();
+    rows.sort();
+    rows
+}
+
+/// Reads a value out of XML without the product's own reader.
+fn between<'t>(text: &'t str, start: &str, end: &str) -> &'t str {
+    text.split_once(start).unwrap().1.split_once(end).unwrap().0
 }
 
 #[track_caller]
