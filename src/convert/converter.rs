@@ -5,7 +5,7 @@ use super::build::{BaselineDocument, Product, Results};
 use super::{Conversion, ConvertError, Job};
 use crate::document::DocType;
 use crate::input::Body;
-use crate::input::json::Node;
+use crate::input::json::{Node, Tree};
 use crate::input::xml;
 
 /// One scanner format.
@@ -30,6 +30,13 @@ pub(super) enum Reader {
         fingerprint: fn(Node<'_>) -> Score,
         /// How many requirements the product must have. It looks at the input alone, and not
         /// through the types that `convert` reads, so that the two can catch each other out.
+        count: fn(Node<'_>) -> usize,
+        convert: for<'a> fn(Node<'a>, &mut Job) -> Result<Results<'a>, ConvertError>,
+    },
+    /// JSON from a scanner that prints its findings and nothing else, so that an empty file is a
+    /// clean scan. Such a file is read as `[]`, and is never detected.
+    JsonStream {
+        fingerprint: fn(Node<'_>) -> Score,
         count: fn(Node<'_>) -> usize,
         convert: for<'a> fn(Node<'a>, &mut Job) -> Result<Results<'a>, ConvertError>,
     },
@@ -69,7 +76,7 @@ impl Converter {
     /// The kind of input that the converter reads.
     pub fn family(&self) -> &'static str {
         match self.reader {
-            Reader::Json { .. } | Reader::Vex { .. } => "json",
+            Reader::Json { .. } | Reader::JsonStream { .. } | Reader::Vex { .. } => "json",
             Reader::Xml { .. } | Reader::XmlBaseline { .. } => "xml",
         }
     }
@@ -82,7 +89,9 @@ impl Converter {
     pub(super) fn score(&self, body: &Body) -> Score {
         match (&self.reader, body) {
             (
-                Reader::Json { fingerprint, .. } | Reader::Vex { fingerprint, .. },
+                Reader::Json { fingerprint, .. }
+                | Reader::JsonStream { fingerprint, .. }
+                | Reader::Vex { fingerprint, .. },
                 Body::Json(tree) | Body::JsonLines(tree),
             ) => fingerprint(tree.root()),
             (Reader::Xml { fingerprint, .. }, Body::Xml(text)) => {
@@ -106,7 +115,15 @@ impl Converter {
 
     fn convert_own(&self, body: &Body, mut job: Job) -> Result<Conversion, ConvertError> {
         let (product, expected) = match (&self.reader, body) {
-            (Reader::Json { count, convert, .. }, Body::Json(tree) | Body::JsonLines(tree)) => (
+            (Reader::JsonStream { .. }, Body::Text(text)) if text.trim().is_empty() => {
+                let nothing = Tree::parse(b"[]".to_vec())
+                    .map_err(|error| ConvertError::Refused(error.to_string()))?;
+                return self.convert_own(&Body::JsonLines(nothing), job);
+            }
+            (
+                Reader::Json { count, convert, .. } | Reader::JsonStream { count, convert, .. },
+                Body::Json(tree) | Body::JsonLines(tree),
+            ) => (
                 Product::of_results(convert(tree.root(), &mut job)?, self.name, &mut job)?,
                 count(tree.root()),
             ),
@@ -173,4 +190,21 @@ impl From<serde_json::Error> for ConvertError {
 /// Reads a scanner's JSON into its typed form, naming the line of whatever does not fit.
 pub(super) fn read<'a, T: serde::Deserialize<'a>>(node: Node<'a>) -> Result<T, ConvertError> {
     node.read().map_err(|error| ConvertError::Refused(error.located(node)))
+}
+
+/// Refuses XML of another kind, which would otherwise read as a scan without findings.
+pub(super) fn expect_root(
+    root: xml::Section<'_>,
+    label: &str,
+    names: &[&str],
+) -> Result<(), ConvertError> {
+    let found = root.tag().name();
+    if names.contains(&found) {
+        return Ok(());
+    }
+    Err(ConvertError::Refused(format!(
+        "a {label} report's root element is `{}`, and this one's is {}",
+        names.join("` or `"),
+        crate::text::quoted(found)
+    )))
 }

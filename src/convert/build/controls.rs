@@ -56,7 +56,10 @@ macro_rules! table {
     };
 }
 
+static AWS_CONFIG_TO_NIST: LazyLock<Table> = table!("awsconfig-nist.tsv");
 static CCI_TO_NIST: LazyLock<Table> = table!("cci-nist.tsv");
+static CHECKOV_TO_CCI: LazyLock<Table> = table!("checkov-cci.tsv");
+static CHECKOV_TO_NIST: LazyLock<Table> = table!("checkov-nist.tsv");
 static CWE_TO_NIST: LazyLock<Table> = table!("cwe-nist.tsv");
 static NESSUS_TO_NIST: LazyLock<Table> = table!("nessus-nist.tsv");
 static NIST_TO_CCI: LazyLock<Table> = table!("nist-cci.tsv");
@@ -73,6 +76,22 @@ pub fn nist_of_ccis(ccis: &[&str]) -> Vec<&'static str> {
 pub fn nist_of_nessus_plugin(family: &str, id: &str) -> Vec<&'static str> {
     let controls = |id| NESSUS_TO_NIST.look_up([format!("{family}\t{id}")]);
     Some(controls(id)).filter(|own| !own.is_empty()).unwrap_or_else(|| controls("*"))
+}
+
+/// A deployed rule has affixes around the managed rule's name, so the longest name within it counts.
+pub fn nist_of_aws_config_rule(deployed: &str) -> Vec<&'static str> {
+    let named = AWS_CONFIG_TO_NIST.0.keys().filter_map(|&key| Some((key.split_once('\t')?.1, key)));
+    let within = named.filter(|(name, _)| deployed.contains(name));
+    let longest = within.max_by_key(|&(name, key)| (name.len(), key));
+    AWS_CONFIG_TO_NIST.look_up(longest.map(|(_, key)| key))
+}
+
+pub fn nist_of_checkov_check(id: &str) -> Vec<&'static str> {
+    CHECKOV_TO_NIST.look_up([id])
+}
+
+pub fn ccis_of_checkov_check(id: &str) -> Vec<&'static str> {
+    CHECKOV_TO_CCI.look_up([id])
 }
 
 pub fn ccis_of_nist(controls: &[&str]) -> Vec<&'static str> {

@@ -101,7 +101,7 @@ fn label_components(components: &mut [Component<'_>], job: &mut Job) {
 }
 
 /// A baseline may not be empty, so a clean scan gets one requirement that says so and scores nothing.
-fn placeholder<'a>(
+pub fn placeholder<'a>(
     format: &str,
     tool: &str,
     baseline: &Baseline<'_>,

@@ -1,8 +1,15 @@
 //! What is particular to each scanner format, one file a format.
 
+mod asff;
+mod burpsuite;
 mod checklist;
+mod checkov;
+mod junit;
 mod nessus;
+mod product;
 mod sarif;
+mod semgrep;
+mod trufflehog;
 mod xccdf;
 
 use serde_json::{Value, json};

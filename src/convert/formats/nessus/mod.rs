@@ -12,11 +12,11 @@ use crate::convert::build::{
     Baseline, Component, Deferred, Host, Requirement, Results, Statistics, Tags, Text, Time, Tool,
     scanner_time,
 };
-use crate::convert::converter::{Reader, Score};
+use crate::convert::converter::{Reader, Score, expect_root};
 use crate::convert::{ConvertError, Converter, Job};
 use crate::document::{DocType, Status};
 use crate::input::xml::{Document, Element, Section};
-use crate::text::{Decimal, quoted};
+use crate::text::Decimal;
 use crate::time::Timestamp;
 
 pub static CONVERTER: Converter = Converter {
@@ -40,12 +40,7 @@ fn count(document: &Document<'_>) -> usize {
 }
 
 fn convert<'a>(root: Section<'a>, job: &mut Job) -> Result<Results<'a>, ConvertError> {
-    if root.tag().name() != ROOT {
-        let found = quoted(root.tag().name());
-        return Err(ConvertError::Refused(format!(
-            "a Nessus report's root element is `{ROOT}`, and this one's is {found}"
-        )));
-    }
+    expect_root(root, "Nessus", &[ROOT])?;
     let policy = root.find("policyName").next().and_then(|name| name.load().text());
     let name = policy.map_or("Nessus".to_owned(), |policy| format!("Nessus {policy}"));
     let hosts: Vec<_> = root.find("ReportHost").map(ScannedHost::read).collect();

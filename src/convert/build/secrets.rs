@@ -1,0 +1,53 @@
+//! Keeping the secrets that a scanner found out of the product.
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
+use serde_json::Value;
+
+use crate::convert::ConvertError;
+use crate::input::json::{Kind, Node};
+use crate::text::non_blank;
+
+const MASK: &str = "[redacted]";
+
+/// Texts to mask, all searched for in one pass.
+pub struct Secrets(AhoCorasick);
+
+impl Secrets {
+    /// A shorter piece of a secret is more likely to be a piece of something else.
+    pub const SHORTEST_PART: usize = 4;
+
+    pub fn new<'s>(texts: impl IntoIterator<Item = &'s str>) -> Result<Self, ConvertError> {
+        let texts: indexmap::IndexSet<_> = texts.into_iter().filter_map(non_blank).collect();
+        AhoCorasick::builder()
+            .match_kind(MatchKind::LeftmostLongest)
+            // A DFA would take hundreds of bytes for each byte of a private key.
+            .kind(Some(AhoCorasickKind::ContiguousNFA))
+            .build(texts)
+            .map(Self)
+            .map_err(|_| ConvertError::refused("it holds more secrets than can be masked"))
+    }
+
+    pub fn mask(&self, text: &str) -> String {
+        let mut masked = String::with_capacity(text.len());
+        self.0.replace_all_with(text, &mut masked, |_, _, masked| {
+            masked.push_str(MASK);
+            true
+        });
+        masked
+    }
+
+    /// A copy with every string masked, and without the members of these names at any depth.
+    pub fn mask_record(&self, record: Node<'_>, omitted: &[&str]) -> Value {
+        match record.kind() {
+            Kind::String => self.mask(record.as_str().unwrap_or_default()).into(),
+            Kind::Array => record.elements().map(|node| self.mask_record(node, omitted)).collect(),
+            Kind::Object => (record.members())
+                .filter(|(name, _)| !omitted.contains(name))
+                .map(|(name, node)| (self.mask(name), self.mask_record(node, omitted)))
+                .collect(),
+            Kind::Null | Kind::Bool | Kind::Number => {
+                serde_json::to_value(record).unwrap_or_default()
+            }
+        }
+    }
+}

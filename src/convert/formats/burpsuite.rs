@@ -1,0 +1,158 @@
+//! Burp Suite's XML export: one requirement for each issue type, one result for each issue.
+//!
+//! ```xml
+//! <issues burpVersion="2024.5"><issue><type>1049088</type><name>SQL injection</name><severity>High</severity>
+//! ```
+
+use indexmap::IndexSet;
+
+use crate::convert::build::{
+    Baseline, Component, Fallback, Grouped, Requirement, Results, TestResult, Text, Time, Tool,
+    count_distinct, group_by, labelled, scanner_time, standard_impact, strip_markup,
+};
+use crate::convert::converter::{Reader, Score, expect_root};
+use crate::convert::{ConvertError, Converter, Job};
+use crate::document::{ComponentType, DocType, Status, schema};
+use crate::input::xml::{Document, Element, Section};
+
+pub static CONVERTER: Converter = Converter {
+    name: "burpsuite",
+    aliases: &[],
+    label: "Burp Suite",
+    output: DocType::Results,
+    unit: "distinct Burp issue types",
+    reader: Reader::Xml { fingerprint, count, convert },
+    hands_over_to: &[],
+};
+
+const ROOT: &str = "issues";
+/// Informational issues count as low ones, so that they stay in sight.
+const LEAST_IMPACT: f64 = 0.3;
+/// Captured traffic, which carries the tester's cookies and passwords.
+const TRAFFIC: [&str; 3] = ["requestresponse", "collaboratorEvent", "infiltratorEvent"];
+
+struct Issue<'a> {
+    section: Section<'a>,
+    r#type: Text<'a>,
+    impact: f64,
+    host: Option<Text<'a>>,
+    weaknesses: Option<Text<'a>>,
+    result: TestResult<'a>,
+}
+
+fn fingerprint(root: &Element<'_>) -> Score {
+    if root.name() == ROOT && root.attribute("burpVersion").is_some() {
+        Score::CERTAIN
+    } else {
+        Score::NONE
+    }
+}
+
+fn count(document: &Document<'_>) -> usize {
+    let types = document.root().find("issue").filter_map(|issue| issue.find("type").next());
+    count_distinct(types.map(|r#type| r#type.load().text())).max(1)
+}
+
+fn convert<'a>(root: Section<'a>, job: &mut Job) -> Result<Results<'a>, ConvertError> {
+    expect_root(root, "Burp", &[ROOT])?;
+    let exported = root.tag().attribute("exportTime").as_deref().and_then(scanner_time);
+    let time = exported.unwrap_or(Time(job.now));
+    let issues: Vec<_> =
+        root.find("issue").map(|issue| Issue::read(issue, time)).collect::<Result<_, _>>()?;
+    let hosts: IndexSet<_> = issues.iter().filter_map(|issue| issue.host.clone()).collect();
+    let requirements =
+        group_by(issues, |issue| issue.r#type.clone()).map(|issues| requirement(&issues));
+    let baseline = Baseline {
+        title: hosts.first().map(|host| format!("BurpSuite Scan: {host}").into()),
+        ..Baseline::new("BurpSuite Scan", requirements.collect::<Result<_, _>>()?)
+    };
+    let application = |url: Text<'a>| {
+        Component::new(ComponentType::Application, url.clone())
+            .with("url", schema::is_uri(&url).then_some(url))
+    };
+    Ok(Results {
+        timestamp: exported,
+        undated: exported.is_none(),
+        tool: Tool::new("BurpSuite", root.tag().attribute("burpVersion")),
+        components: hosts.into_iter().map(application).collect(),
+        baselines: vec![baseline],
+        ..Results::default()
+    })
+}
+
+impl<'a> Issue<'a> {
+    /// Keeps little, because most of an export is traffic.
+    fn read(section: Section<'a>, time: Time) -> Result<Self, ConvertError> {
+        let issue = section.load();
+        let r#type = issue.child_text("type").ok_or_else(|| {
+            ConvertError::Refused(format!("line {}: a Burp issue has no `type`", section.line()))
+        })?;
+        let host = issue.child_text("host");
+        let ip = issue.child("host").and_then(|host| host.attribute("ip"));
+        let address = labelled(&[("ip", ip.as_deref()), ("url", host.as_deref())], ", ");
+        let (name, severity) = (issue.child_text("name"), issue.child_text("severity"));
+        let description = labelled(
+            &[
+                ("Host", Some(&address)),
+                ("Location", issue.child_text("location").as_deref()),
+                ("issueDetail", prose(&issue, "issueDetail").as_deref()),
+                ("confidence", issue.child_text("confidence").as_deref()),
+            ],
+            "\n",
+        );
+        // All issues from extensions share one type, so each result says what it is.
+        let message =
+            labelled(&[("Issue", name.as_deref()), ("Severity", severity.as_deref())], " | ");
+        Ok(Self {
+            section,
+            r#type,
+            impact: severity
+                .as_deref()
+                .and_then(standard_impact)
+                .unwrap_or_default()
+                .max(LEAST_IMPACT),
+            host,
+            weaknesses: issue.child_text("vulnerabilityClassifications"),
+            result: TestResult::new(Status::Failed, description, time).message(Some(message)),
+        })
+    }
+}
+
+fn requirement<'a>(issues: &Grouped<Issue<'a>>) -> Result<Requirement<'a>, ConvertError> {
+    let worst = issues.highest(|issue| issue.impact);
+    let issue = worst.section.load();
+    let mut record = serde_json::to_value(&issue)?;
+    if let Some(members) = record.as_object_mut() {
+        members.retain(|name, _| !TRAFFIC.contains(&name.as_str()));
+    }
+    let url =
+        [worst.host.clone(), issue.child_text("path")].into_iter().flatten().collect::<String>();
+    let references = issue.child_text("references").unwrap_or_default();
+    let links = references.split("href=\"").skip(1).filter_map(|rest| rest.split('"').next());
+    let background = prose(&issue, "issueBackground");
+    let requirement = Requirement {
+        code: Some(format!("{record:#}").into()),
+        ..Requirement::automated(worst.r#type.clone())
+    }
+    .title(issue.child_text("name"))
+    .impact(worst.impact)
+    .describe("default", background.clone())
+    .describe("check", background)
+    .describe(
+        "fix",
+        prose(&issue, "remediationBackground").or_else(|| prose(&issue, "remediationDetail")),
+    )
+    .weaknesses(issues.iter().filter_map(|issue| issue.weaknesses.as_ref()))
+    .nist_from_weaknesses(Fallback::StaticAnalysis)
+    .cci_from_nist()
+    .tag("confidence", issue.child_text("confidence"))
+    .links(links.map(strip_markup))
+    .located(Some(url), None)
+    .results(issues.iter().map(|issue| issue.result.clone()));
+    let cwes = requirement.cwe.join(", ");
+    Ok(requirement.tag("cweid", Some(cwes)))
+}
+
+fn prose(issue: &Element<'_>, name: &str) -> Option<String> {
+    issue.child_text(name).as_deref().map(strip_markup)
+}
