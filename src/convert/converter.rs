@@ -179,6 +179,13 @@ impl ConvertError {
     pub(super) fn refused(reason: impl Into<String>) -> Self {
         Self::Refused(reason.into())
     }
+
+    /// For a bill of materials, which must not be taken for a clean scan.
+    pub(super) fn inventory(format: &str) -> Self {
+        Self::Refused(format!(
+            "this {format} document is an inventory without findings; scan it first, with Grype or Trivy for example, and convert the report"
+        ))
+    }
 }
 
 impl From<serde_json::Error> for ConvertError {

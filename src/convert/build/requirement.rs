@@ -123,6 +123,12 @@ impl<'a> Requirement<'a> {
         self
     }
 
+    /// Sets `tags.cve` to those of the advisory ids that are CVEs.
+    #[must_use]
+    pub fn cves(self, ids: impl IntoIterator<Item = &'a str>) -> Self {
+        self.tag_list("cve", ids.into_iter().filter(|id| id.starts_with("CVE-")))
+    }
+
     /// Sets `tags.nist` from the weaknesses added so far, or else to the fallback.
     #[must_use]
     pub fn nist_from_weaknesses(self, fallback: Fallback) -> Self {

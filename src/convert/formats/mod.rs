@@ -4,6 +4,8 @@ mod asff;
 mod burpsuite;
 mod checklist;
 mod checkov;
+mod csaf_vex;
+mod cyclonedx;
 mod gosec;
 mod grype;
 mod inspec;
@@ -12,6 +14,9 @@ mod nessus;
 mod openvex;
 mod sarif;
 mod semgrep;
+mod snyk;
+mod spdx_vex;
+mod trivy;
 mod trufflehog;
 mod xccdf;
 mod zap;
@@ -26,6 +31,9 @@ pub static ALL: &[&Converter] = &[
     &checkov::CONVERTER,
     &checklist::ckl::CONVERTER,
     &checklist::cklb::CONVERTER,
+    &csaf_vex::CONVERTER,
+    &cyclonedx::CONVERTER,
+    &cyclonedx::vex::CONVERTER,
     &gosec::CONVERTER,
     &grype::CONVERTER,
     &junit::CONVERTER,
@@ -34,6 +42,9 @@ pub static ALL: &[&Converter] = &[
     &openvex::CONVERTER,
     &sarif::CONVERTER,
     &semgrep::CONVERTER,
+    &snyk::CONVERTER,
+    &spdx_vex::CONVERTER,
+    &trivy::CONVERTER,
     &trufflehog::CONVERTER,
     &xccdf::CONVERTER,
     &xccdf::benchmark::CONVERTER,

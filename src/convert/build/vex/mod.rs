@@ -1,8 +1,13 @@
 //! VEX statements to amendments. Each VEX format only reads its statements; what they mean is decided here.
 
+mod named;
+mod reopening;
+
 use jiff::Span;
 use serde_json::{Map, Value};
 
+pub use self::named::Named;
+use self::reopening::cancel_reopened;
 use super::finish::Product;
 use super::model::{
     Generator, Identity, Integrity, StatusOverride, Text, Time, hdf_objects, present,
@@ -11,7 +16,6 @@ use super::{AffectedPackage, Cvss, group_by};
 use crate::convert::{Attribution, ConvertError, Job};
 use crate::document::{OverrideType, Status};
 use crate::engine::amend::chain;
-use crate::engine::purl::Purl;
 use crate::text::{clip, counted, quoted};
 use crate::vocabulary::{Vocabulary, vocabulary};
 
@@ -261,56 +265,13 @@ impl<'a> Statement<'a> {
     }
 }
 
-/// Takes from each actionable statement the subjects that a later one calls open again, and says of
-/// each statement whether that left it none.
-fn cancel_reopened(statements: &mut [Statement<'_>], document_time: Time) -> Vec<bool> {
-    let moment = |position: usize, statement: &Statement<'_>| {
-        (statement.time.unwrap_or(document_time), position)
-    };
-    let mut reopenings: hashbrown::HashMap<_, Vec<_>> = hashbrown::HashMap::new();
-    for (position, statement) in statements
-        .iter()
-        .enumerate()
-        .filter(|(_, found)| Claim::from_typed(found.status) == Some(Claim::Open))
-    {
-        reopenings
-            .entry(statement.vulnerability.to_uppercase())
-            .or_default()
-            .push((moment(position, statement), statement.subjects.clone()));
+impl<'a> Subject<'a> {
+    pub fn whole(product: impl Into<Text<'a>>) -> Self {
+        Self { product: product.into(), part: None }
     }
-    let cancel = |(position, statement): (usize, &mut Statement<'_>)| {
-        let own_moment = moment(position, statement);
-        let all = reopenings
-            .get(&statement.vulnerability.to_uppercase())
-            .filter(|_| Claim::is_actionable(statement.status));
-        let mut later =
-            all.into_iter().flatten().filter(|(moment, _)| *moment > own_moment).peekable();
-        let is_contested = later.peek().is_some();
-        for (_, reopened) in later {
-            // A statement that names no product is about every one.
-            statement.subjects.retain(|subject| {
-                !reopened.is_empty() && !reopened.iter().any(|other| subject.overlaps(other))
-            });
-        }
-        is_contested && statement.subjects.is_empty()
-    };
-    statements.iter_mut().enumerate().map(cancel).collect()
-}
 
-impl Subject<'_> {
     /// What an override names for this subject.
     fn package(&self) -> &str {
         self.part.as_ref().unwrap_or(&self.product)
     }
-
-    /// An override keeps only the package, so two products' statements on one package overlap too.
-    fn overlaps(&self, other: &Subject<'_>) -> bool {
-        let is_whole = self.part.is_none() || other.part.is_none();
-        may_be_the_same(self.package(), other.package())
-            || (is_whole && may_be_the_same(&self.product, &other.product))
-    }
-}
-
-fn may_be_the_same(a: &str, b: &str) -> bool {
-    a == b || Purl::parse(a).zip(Purl::parse(b)).is_some_and(|(a, b)| a.covers(&b) || b.covers(&a))
 }
