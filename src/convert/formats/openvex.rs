@@ -6,8 +6,8 @@
 
 use serde::Deserialize;
 
-use crate::convert::build::vex::{Claim, Statement, Subject, Vex};
-use crate::convert::build::{present, scanner_time};
+use crate::convert::build::vex::{Claim, Named, Statement, Subject, Vex};
+use crate::convert::build::{Text, present, scanner_time};
 use crate::convert::converter::{Reader, Score, read};
 use crate::convert::{ConvertError, Converter};
 use crate::document::DocType;
@@ -85,9 +85,9 @@ impl<'a> Written<'a> {
             let parts = product
                 .list("subcomponents")
                 .chain(self.subcomponents.iter().map(|&part| tree.node(part)));
-            let parts: Vec<_> = parts.map(|part| Some(identifier(part).into())).collect();
+            let parts: Vec<_> = parts.map(|part| Some(identifier(part))).collect();
             let parts = if parts.is_empty() { vec![None] } else { parts };
-            parts.into_iter().map(move |part| Subject { product: identifier(product).into(), part })
+            parts.into_iter().map(move |part| Subject { product: identifier(product), part })
         };
         Statement {
             vulnerability: self
@@ -120,13 +120,10 @@ fn vulnerability_name(vulnerability: Node<'_>) -> Option<&str> {
         .find_map(non_blank)
 }
 
-/// A purl if the component has one anywhere, else its CPE, else whatever it goes by.
-fn identifier(component: Node<'_>) -> &str {
+fn identifier(component: Node<'_>) -> Text<'_> {
     let own = component.as_str().or_else(|| component.str("@id"));
     let listed = |name| component.get("identifiers")?.str(name);
-    own.filter(|id| id.starts_with("pkg:"))
-        .or_else(|| listed("purl"))
-        .or_else(|| listed("cpe23"))
-        .or(own)
-        .unwrap_or_default()
+    let purl = own.filter(|id| id.starts_with("pkg:")).or_else(|| listed("purl"));
+    Named { purl, cpe: listed("cpe23").or(own), name: own.unwrap_or_default(), version: None }
+        .identifier()
 }

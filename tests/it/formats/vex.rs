@@ -32,6 +32,21 @@ fn three_formats_say_the_same() {
 }
 
 #[test]
+fn an_openvex_product_without_a_purl_does_not_clear_every_product() {
+    for product in [
+        json!("shop"),
+        json!({"@id": "https://shop.example/app"}),
+        json!({"hashes": {"sha-256": "00"}}),
+        json!({"@id": "pkg:npm/a", "subcomponents": [{"@id": "lib"}]}),
+    ] {
+        let statement = json!({"vulnerability": "CVE-2020-8203", "status": "not_affected", "products": [product]});
+        let purls =
+            cleared(&json!({"@context": "https://openvex.dev/ns", "statements": [statement]}));
+        assert!(purls[0].starts_with("pkg:generic/"), "{product}: {purls:?}");
+    }
+}
+
+#[test]
 fn hdf_author_takes_each_format_and_a_bom_with_components() {
     for (name, count) in [
         ("openvex.json", 2),
