@@ -68,7 +68,7 @@ impl Amend {
         let Applied { product, effect, unmatched } =
             application.run(reread, shell.now(), &mut notices)?;
         shell.write(
-            &product.bytes,
+            &product,
             output.as_deref(),
             &shell.inputs([&results_path, &amendments_path]),
         )?;

@@ -164,8 +164,11 @@ impl Convert {
         if matches!(choice, Choice::Detected) {
             report(Tone::Plain, "Detected: ", converter.name);
         }
-        let json = if self.no_validate { conversion.json } else { conversion.checked()?.bytes };
-        shell.write(&json, output, inputs)?;
+        if self.no_validate {
+            shell.write(&conversion.json, output, inputs)?;
+        } else {
+            shell.write(&conversion.checked()?, output, inputs)?;
+        }
         let to = output.map(|output| format!(", written to {output}")).unwrap_or_default();
         report(
             Tone::Good,

@@ -111,7 +111,7 @@ impl Diff {
         comparison.retain(|state| listed.contains(&state));
         let inputs = shell.inputs([&self.old, &self.new]);
         if is_document {
-            shell.write(&product(&comparison, old, new)?.bytes, output, &inputs)?;
+            shell.write(&product(&comparison, old, new)?, output, &inputs)?;
         } else {
             let text = self.render(&comparison, format, &notes, !shell.globals.no_headers)?;
             shell.write_text(&text, output, &inputs)?;

@@ -18,7 +18,9 @@ use crate::server::sources::Subject;
 use crate::server::write::{self, Inputs};
 use crate::text::quoted;
 use crate::time::{Clock, Timestamp};
-use crate::workspace::{AccessError, Content, FileKey, Limits, Loaded, Opened, Workspace};
+use crate::workspace::{
+    AccessError, Content, Contents, FileKey, Limits, Loaded, Opened, Workspace,
+};
 
 /// As a file name, standard input or output.
 pub const STANDARD_STREAM: &str = "-";
@@ -129,7 +131,7 @@ impl Shell {
     /// Writes a document to a file, whole or not at all, or else to standard output.
     pub fn write(
         &self,
-        json: &[u8],
+        json: &dyn Contents,
         output: Option<&str>,
         inputs: &Inputs,
     ) -> Result<(), CliError> {
@@ -148,7 +150,7 @@ impl Shell {
     ) -> Result<(), CliError> {
         match output.filter(|&output| output != STANDARD_STREAM) {
             Some(output) => self.write_file(
-                anstream::adapter::strip_str(text).to_string().as_bytes(),
+                &anstream::adapter::strip_str(text).to_string().into_bytes(),
                 output,
                 inputs,
             ),
@@ -156,7 +158,12 @@ impl Shell {
         }
     }
 
-    fn write_file(&self, bytes: &[u8], output: &str, inputs: &Inputs) -> Result<(), CliError> {
+    fn write_file(
+        &self,
+        contents: &dyn Contents,
+        output: &str,
+        inputs: &Inputs,
+    ) -> Result<(), CliError> {
         let real = Path::new(output).canonicalize().ok();
         let (workspace, name) =
             self.beside(real.as_deref().and_then(Path::to_str).unwrap_or(output));
@@ -170,7 +177,7 @@ impl Shell {
             }
             .into());
         }
-        write::place(&workspace, bytes, &name, true, None, inputs)?;
+        write::place(&workspace, contents, &name, true, None, inputs)?;
         Ok(())
     }
 
@@ -195,19 +202,21 @@ pub fn print_marked(tone: Tone, mark: &str, text: impl Display) -> Result<(), Cl
 
 pub fn print_json(value: &impl Serialize) -> Result<(), CliError> {
     print_json_text(
-        (serde_json::to_string_pretty(value).map_err(ToolError::from)? + "\n").as_bytes(),
+        &(serde_json::to_string_pretty(value).map_err(ToolError::from)? + "\n").into_bytes(),
     )
 }
 
 /// JSON leaves some control characters as they are, so for a terminal those are escaped too.
-fn print_json_text(json: &[u8]) -> Result<(), CliError> {
+fn print_json_text(json: &dyn Contents) -> Result<(), CliError> {
     let mut stdout = io::stdout().lock();
     let written = if io::IsTerminal::is_terminal(&stdout) {
-        String::from_utf8_lossy(json)
+        let mut text = Vec::new();
+        json.write_to(&mut text)?;
+        String::from_utf8_lossy(&text)
             .lines()
             .try_for_each(|line| writeln!(stdout, "{}", harmless(line)))
     } else {
-        stdout.write_all(json).and_then(|()| stdout.flush())
+        json.write_to(&mut stdout).and_then(|()| stdout.flush())
     };
     unless_reader_left(written)
 }

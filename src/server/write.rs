@@ -10,7 +10,7 @@ use crate::document::Document;
 use crate::document::schema::{self, Mode};
 use crate::text::quoted;
 pub use crate::workspace::Product;
-use crate::workspace::{AccessError, FileKey, Target, Workspace};
+use crate::workspace::{AccessError, Contents, FileKey, Target, Workspace};
 
 /// The arguments that say where a product goes. Flatten it into a tool's own.
 #[derive(Debug, Default, Clone, Deserialize)]
@@ -108,7 +108,7 @@ pub fn deliver(
     let preview = Preview::of(context, destination.dry_run);
     let foreseen = place(
         workspace,
-        &product.bytes,
+        &product,
         output,
         destination.overwrite,
         preview,
@@ -135,7 +135,7 @@ pub fn deliver(
 /// the root or names an input is refused even in a preview.
 pub fn place(
     workspace: &Workspace,
-    bytes: &[u8],
+    contents: &dyn Contents,
     output: &str,
     overwrite: bool,
     preview: Option<Preview>,
@@ -145,7 +145,7 @@ pub fn place(
     let refusal = |error| ToolError::of_access(&error, "output");
     match preview {
         Some(_) => Ok(target.predict(overwrite).err()),
-        None => target.write(bytes, overwrite).map(|()| None).map_err(refusal),
+        None => target.write(contents, overwrite).map(|()| None).map_err(refusal),
     }
 }
 
@@ -188,7 +188,7 @@ pub fn keep(
             "The document is larger than HDF_MCP_CACHE_BYTES, so it cannot be kept in memory and has no handle. \
              Set output, and use that path afterwards.",
         ),
-        (_, Some(_)) if product.bytes.len() > workspace.limits().max_size => {
+        (_, Some(_)) if product.content.size > workspace.limits().max_size => {
             notices.add("The written file is larger than HDF_MCP_MAX_SIZE, which has to be raised to read it by its path.");
         }
         _ => {}

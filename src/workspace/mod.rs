@@ -27,7 +27,7 @@ pub use product::{InvalidProduct, Product};
 pub use root::FileKey;
 use root::Root;
 use stamp::Stamp;
-pub use target::{MISSING_FOLDER, Target};
+pub use target::{Contents, MISSING_FOLDER, Target};
 
 use crate::time::{Clock, Timestamp};
 

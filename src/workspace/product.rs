@@ -1,17 +1,20 @@
 //! A document that we made, checked against its schema before anyone can use it.
 
+use std::io::{self, BufWriter, Write};
 use std::sync::Arc;
 
-use super::{Content, Reading};
+use sha2::{Digest as _, Sha256};
+
+use super::{Content, Contents, Reading};
 use crate::digest::Digest;
 use crate::document::schema::{self, Mode};
 use crate::document::{DocType, Document};
-use crate::input::json::{PADDING, Tree};
+use crate::input::json::{Node, PADDING, Tree};
 use crate::parallel;
 
 pub struct Product {
-    /// What is written, or would be.
-    pub bytes: Vec<u8>,
+    /// What is written. Without it, that is the content, printed anew.
+    text: Option<Vec<u8>>,
     pub content: Arc<Content>,
 }
 
@@ -23,22 +26,83 @@ pub struct InvalidProduct {
 }
 
 impl Product {
+    /// One that is written as exactly these bytes.
     pub fn checked(bytes: Vec<u8>, doc_type: DocType, mode: Mode) -> Result<Self, InvalidProduct> {
         let mut copy = Vec::with_capacity(bytes.len() + PADDING);
         copy.extend_from_slice(&bytes);
         let (tree, digest) =
-            parallel::join(bytes.len(), || Tree::parse(copy), || Digest::of(&bytes));
-        let tree = tree.map_err(|error| InvalidProduct { doc_type, errors: error.to_string() })?;
-        if !schema::is_valid(tree.root(), doc_type, mode) {
-            return Err(InvalidProduct {
-                doc_type,
-                errors: schema::problems(tree.root(), doc_type, mode, 5).to_string(),
-            });
+            parallel::join(bytes.len(), || parse(copy, doc_type), || Digest::of(&bytes));
+        let tree = tree?;
+        check(tree.root(), doc_type, mode)?;
+        Ok(Self { content: content(tree, doc_type, digest, bytes.len()), text: Some(bytes) })
+    }
+
+    /// One that may be huge. Parsing destroys the text, so rather than keep a copy, it is printed again.
+    pub fn checked_in_place(
+        json: Vec<u8>,
+        doc_type: DocType,
+        mode: Mode,
+    ) -> Result<Self, InvalidProduct> {
+        let (length, tree) = (json.len(), parse(json, doc_type)?);
+        let measure = || {
+            let mut measured = Measured::default();
+            print(tree.root(), &mut measured).map(|()| measured)
+        };
+        let (validity, measured) =
+            parallel::join(length, || check(tree.root(), doc_type, mode), measure);
+        validity?;
+        let Measured { hasher, size } =
+            measured.map_err(|error| InvalidProduct { doc_type, errors: error.to_string() })?;
+        Ok(Self { content: content(tree, doc_type, hasher.into(), size), text: None })
+    }
+}
+
+impl Contents for Product {
+    fn write_to(&self, out: &mut dyn Write) -> io::Result<()> {
+        match &self.text {
+            Some(text) => out.write_all(text),
+            None => print(self.content.document().ok_or(io::ErrorKind::InvalidData)?.root(), out),
         }
-        let reading = Reading::Hdf(Document::known_valid(tree, doc_type));
-        Ok(Self {
-            content: Arc::new(Content { digest, size: bytes.len(), reading, notes: Vec::new() }),
-            bytes,
-        })
+    }
+}
+
+fn parse(json: Vec<u8>, doc_type: DocType) -> Result<Tree, InvalidProduct> {
+    Tree::parse(json).map_err(|error| InvalidProduct { doc_type, errors: error.to_string() })
+}
+
+fn check(root: Node<'_>, doc_type: DocType, mode: Mode) -> Result<(), InvalidProduct> {
+    if schema::is_valid(root, doc_type, mode) {
+        return Ok(());
+    }
+    Err(InvalidProduct { doc_type, errors: schema::problems(root, doc_type, mode, 5).to_string() })
+}
+
+fn content(valid: Tree, doc_type: DocType, digest: Digest, size: usize) -> Arc<Content> {
+    let reading = Reading::Hdf(Document::known_valid(valid, doc_type));
+    Arc::new(Content { digest, size, reading, notes: Vec::new() })
+}
+
+fn print(root: Node<'_>, out: &mut dyn Write) -> io::Result<()> {
+    let mut buffered = BufWriter::with_capacity(256 << 10, out);
+    serde_json::to_writer_pretty(&mut buffered, &root)?;
+    buffered.flush()
+}
+
+/// A writer that keeps only the hash and the length.
+#[derive(Default)]
+struct Measured {
+    hasher: Sha256,
+    size: usize,
+}
+
+impl Write for Measured {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.hasher.update(bytes);
+        self.size += bytes.len();
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }

@@ -10,6 +10,17 @@ use super::AccessError;
 use super::root::{FileKey, Located};
 use crate::text::quoted;
 
+/// What a file is to hold, which need not be in memory as one piece.
+pub trait Contents {
+    fn write_to(&self, out: &mut dyn Write) -> io::Result<()>;
+}
+
+impl Contents for Vec<u8> {
+    fn write_to(&self, out: &mut dyn Write) -> io::Result<()> {
+        out.write_all(self)
+    }
+}
+
 /// A confined place to write to.
 pub struct Target<'a>(pub(super) Located<'a>);
 
@@ -34,9 +45,9 @@ impl Target<'_> {
     }
 
     /// Writes beside the target, flushes that to the disk, and only then gives it the target's name.
-    pub fn write(&self, bytes: &[u8], overwrite: bool) -> Result<(), AccessError> {
+    pub fn write(&self, contents: &dyn Contents, overwrite: bool) -> Result<(), AccessError> {
         self.predict(overwrite)?;
-        self.replace(bytes, overwrite).map_err(|error| self.failed_by(&error))
+        self.replace(contents, overwrite).map_err(|error| self.failed_by(&error))
     }
 
     /// Makes this place a folder, with any that are missing above it.
@@ -50,7 +61,7 @@ impl Target<'_> {
             .map_err(|error| self.failed_by(&error))
     }
 
-    fn replace(&self, bytes: &[u8], overwrite: bool) -> io::Result<()> {
+    fn replace(&self, contents: &dyn Contents, overwrite: bool) -> io::Result<()> {
         let Located { directory, relative, metadata, .. } = &self.0;
         // Through a link, it is the file behind it that is replaced.
         let real = if metadata.is_some() {
@@ -67,7 +78,7 @@ impl Target<'_> {
             if let Some(old) = metadata {
                 file.set_permissions(old.permissions())?;
             }
-            file.write_all(bytes)?;
+            contents.write_to(&mut file)?;
             file.sync_all()?;
             if overwrite {
                 folder.rename(&draft, &folder, name)

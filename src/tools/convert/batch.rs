@@ -255,14 +255,7 @@ impl Batch<'_> {
         };
 
         let placed = output.as_deref().map(|output| {
-            write::place(
-                workspace,
-                &product.bytes,
-                output,
-                self.overwrite,
-                self.preview,
-                &self.inputs,
-            )
+            write::place(workspace, &product, output, self.overwrite, self.preview, &self.inputs)
         });
         let (foreseen, failure) = placed
             .unwrap_or(Ok(None))

@@ -101,6 +101,6 @@ pub fn convert(
 
 impl Converted {
     pub fn checked(self) -> Result<Product, ToolError> {
-        Ok(Product::checked(self.json, self.converter.output, Mode::Strict)?)
+        Ok(Product::checked_in_place(self.json, self.converter.output, Mode::Strict)?)
     }
 }
