@@ -1,12 +1,11 @@
 """Convert Nessus files of growing size, and print the time and the peak memory of each."""
 
-import os
 import random
 import sys
 import tempfile
-import time
 from pathlib import Path
 
+from child import measure
 from document import prose
 
 SIZES = [30_000_000, 100_000_000, 300_000_000]
@@ -45,17 +44,6 @@ def write(path: Path, size: int) -> None:
         file.write("</Report></NessusClientData_v2>\n")
 
 
-def convert(binary: str, source: Path, output: Path) -> tuple[float, int]:
-    """The seconds and the peak bytes of one conversion, validation and writing included."""
-    start = time.perf_counter()
-    command = [binary, "convert", str(source), "--output", str(output), "--max-size", "400"]
-    quiet = [(os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0)]
-    _, status, usage = os.wait4(os.posix_spawn(binary, command, {}, file_actions=quiet), 0)
-    if status:
-        sys.exit(f"failed: {' '.join(command)}")
-    return time.perf_counter() - start, usage.ru_maxrss * 1024
-
-
 def main() -> None:
     print("| Nessus file | HDF output | Time | Time per 100 MB | Peak memory | Twice the input, plus the output |")
     print("|--:|--:|--:|--:|--:|--:|")
@@ -63,7 +51,8 @@ def main() -> None:
         source, output = Path(folder) / "scan.nessus", Path(folder) / "scan.hdf.json"
         for size in SIZES:
             write(source, size)
-            seconds, peak = convert(sys.argv[1], source, output)
+            command = [sys.argv[1], "convert", str(source), "--output", str(output), "--max-size", "400"]
+            seconds, peak = measure(command, {})
             read, written = source.stat().st_size / 1e6, output.stat().st_size / 1e6
             times = f"{seconds:.1f} s | {seconds / read * 100:.1f} s"
             print(f"| {read:.0f} MB | {written:.0f} MB | {times} | {peak / 1e6:.0f} MB | {2 * read + written:.0f} MB |")

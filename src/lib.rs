@@ -1,8 +1,8 @@
 //! The library behind the `hdf` binary. Its interface is the command line and MCP; [`run`] is all that
 //! is public.
 //!
-//! Imports point one way: `cli` → `tools` → `server` → `workspace` → `convert` → `engine` →
-//! `document` → `input`. `docs/architecture.md` says what each layer knows.
+//! Imports point one way: `cli` → `tools` → `server` → `workspace` → `convert`, `knowledge` →
+//! `engine` → `document` → `input`. `docs/architecture.md` says what each layer knows.
 
 mod cli;
 mod convert;
@@ -10,6 +10,8 @@ mod digest;
 mod document;
 mod engine;
 mod input;
+#[cfg(feature = "knowledge")]
+mod knowledge;
 mod parallel;
 mod server;
 #[cfg(test)]

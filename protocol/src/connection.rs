@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use crate::content::ContentMode;
 use crate::context::Context;
 use crate::jsonrpc::{Code, Error, Frame, Message, Request, excerpt, reply};
-use crate::methods;
+use crate::methods::{self, Notify};
 use crate::service::Service;
 
 /// Answers one client's messages from a [`Service`].
@@ -30,12 +30,22 @@ impl<S: Service> Connection<S> {
     ///
     /// Notifications and responses get no answer.
     pub fn handle(&mut self, message: &[u8]) -> Option<Vec<u8>> {
+        self.handle_notifying(message, &mut drop)
+    }
+
+    /// [`Self::handle`] for a transport that can send notifications ahead of the answer. Each is
+    /// given to `notify` as it arises.
+    pub fn handle_notifying(
+        &mut self,
+        message: &[u8],
+        notify: &mut dyn FnMut(Vec<u8>),
+    ) -> Option<Vec<u8>> {
         match Frame::parse(message) {
-            Frame::Single(message) => self.reply(message, Self::negotiate),
+            Frame::Single(message) => self.reply(message, Self::negotiate, notify),
             Frame::Batch(messages) if self.standing.revision.has_batches() => {
                 let replies: Vec<_> = messages
                     .into_iter()
-                    .filter_map(|message| self.reply(message, Self::admit_to_batch))
+                    .filter_map(|message| self.reply(message, Self::admit_to_batch, notify))
                     .collect();
                 reply::batch(&replies)
             }
@@ -47,11 +57,12 @@ impl<S: Service> Connection<S> {
         &mut self,
         message: Message,
         decide_context: fn(&mut Self, &Request) -> Result<Context, Error>,
+        notify: Notify,
     ) -> Option<Vec<u8>> {
         match message {
             Message::Request(request) => Some(
                 decide_context(self, &request)
-                    .and_then(|context| self.serve(&request, context))
+                    .and_then(|context| self.serve(&request, context, notify))
                     .unwrap_or_else(|error| reply::failure(Some(request.id), &error)),
             ),
             Message::Unanswered => None,
@@ -77,10 +88,15 @@ impl<S: Service> Connection<S> {
         if context.revision.has_batches() { Ok(context) } else { Err(batch_refused()) }
     }
 
-    fn serve(&mut self, request: &Request, context: Context) -> Result<Vec<u8>, Error> {
+    fn serve(
+        &mut self,
+        request: &Request,
+        context: Context,
+        notify: Notify,
+    ) -> Result<Vec<u8>, Error> {
         // `Service` tells its implementers that they are used again after a panic.
         let dispatch = AssertUnwindSafe(|| {
-            methods::dispatch(&mut self.service, request, context, self.content)
+            methods::dispatch(&mut self.service, request, context, self.content, notify)
                 .map(|result| reply::success(request.id, &result))
         });
         catch_unwind(dispatch).unwrap_or_else(|_| {

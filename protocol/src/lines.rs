@@ -29,7 +29,10 @@ pub fn serve_lines<S: Service>(
     while let Some(line) = lines.read()? {
         let reply = match line {
             Line::Blank => None,
-            Line::Message(message) => connection.handle(message),
+            Line::Message(message) => connection.handle_notifying(message, &mut |notification| {
+                // If the output is gone, writing the reply says so.
+                let _ = write_line(&mut output, notification);
+            }),
             Line::TooLong => {
                 let reason = format!("the message is longer than {max_line_bytes} bytes");
                 Some(reply::failure(None, &Code::InvalidRequest.because(reason)))

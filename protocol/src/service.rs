@@ -17,6 +17,9 @@ pub trait Service {
 
     /// Runs a tool. Checking `arguments` against the input schema is the tool's job.
     ///
+    /// A slow tool can tell `progress` what it is doing. Each such call is one notification, if the
+    /// client asked for them, so the tool keeps them few.
+    ///
     /// # Errors
     ///
     /// Only what the model cannot put right. Everything else is a [`ToolOutcome::Failure`].
@@ -24,6 +27,7 @@ pub trait Service {
         &mut self,
         name: &str,
         arguments: Map<String, Value>,
+        progress: &mut dyn FnMut(&str),
     ) -> Result<ToolOutcome, CallError>;
 
     /// The resources that have a fixed URI. Clients may cache the list, so it must not change.
@@ -117,6 +121,8 @@ pub enum ToolOutcome {
 pub enum CallError {
     /// No tool has that name (-32602).
     UnknownTool,
+    /// The arguments are refused (-32602), by a tool whose contract demands that it be said so.
+    InvalidParams(String),
     /// The server is at fault (-32603).
     Internal(String),
 }

@@ -31,12 +31,14 @@ pub struct Mcp {
 const ENVIRONMENT: &str = "\
 Environment:
   HDF_MCP_ROOT           The folder that every path has to stay in [default: the working directory]
-  HDF_MCP_ENABLE_WRITES  1, true, yes or on lets tools write files [default: off]
+  HDF_MCP_ENABLE_WRITES  1, true, yes or on lets tools write files and download feeds [default: off]
   HDF_MCP_MAX_SIZE       The largest input [default: 50MB]
   HDF_MCP_CACHE_BYTES    The memory for cached documents [default: 256MB]
   HDF_MCP_LOG_LEVEL      error, warn, info or debug; logs go to stderr [default: info]
   HDF_MCP_TOOLS          As --tools
-  HDF_MCP_CONTENT        As --content";
+  HDF_MCP_CONTENT        As --content
+
+`hdf kb --help` has the variables of the knowledge index.";
 
 /// What a request line may hold besides a document of the largest size.
 const LINE_ALLOWANCE: usize = 4 << 20;
@@ -68,6 +70,8 @@ impl Mcp {
             workspace: Workspace::new(settings.root, settings.limits, Clock::system()),
             writes_enabled,
             reports: Reports::default(),
+            #[cfg(feature = "knowledge")]
+            knowledge: super::kb::from_environment()?,
         };
         let mut connection =
             Connection::new(Session::new(Arc::new(context), tools), settings.content);

@@ -7,6 +7,8 @@ mod convert;
 mod diff;
 mod evidence;
 mod gate;
+#[cfg(feature = "knowledge")]
+mod kb;
 mod mcp;
 mod paint;
 mod query;
@@ -57,6 +59,9 @@ enum Command {
     Amend(amend::Amend),
     #[command(subcommand)]
     Evidence(evidence::Evidence),
+    #[cfg(feature = "knowledge")]
+    #[command(subcommand)]
+    Kb(kb::Kb),
     Completions(completions::Completions),
 }
 
@@ -104,6 +109,8 @@ pub fn run() -> ExitCode {
         Command::Validate(command) => command.run(&shell),
         Command::Amend(command) => command.run(&shell),
         Command::Evidence(command) => command.run(&shell),
+        #[cfg(feature = "knowledge")]
+        Command::Kb(command) => command.run(&shell),
         Command::Completions(command) => command.run(),
     };
     let Exit(code) = outcome.unwrap_or_else(|error| {

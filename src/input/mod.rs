@@ -88,7 +88,7 @@ pub fn read<E>(
 }
 
 /// [`read`] for bytes that are at hand anyway.
-#[cfg(test)]
+#[cfg(any(test, feature = "knowledge"))]
 pub fn read_slice(bytes: &[u8]) -> Result<Input, InputError> {
     let Ok(input) = read(bytes.to_vec(), || Ok::<_, std::convert::Infallible>(bytes.to_vec()));
     input

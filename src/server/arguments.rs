@@ -24,6 +24,11 @@ pub enum Kind {
     /// Text that holds a whole file. A client may have parsed it as JSON on the way.
     Document,
     Integer,
+    #[cfg_attr(
+        not(feature = "knowledge"),
+        expect(dead_code, reason = "only a CVE search takes one")
+    )]
+    Number,
     Boolean,
     /// Text, of which the schema lists the usual values. The tool judges what it is given.
     Choice(fn() -> Vec<&'static str>),
@@ -51,6 +56,7 @@ impl Kind {
         match self {
             Self::Text | Self::Document => json!({"type": "string"}),
             Self::Integer => json!({"type": "integer"}),
+            Self::Number => json!({"type": "number"}),
             Self::Boolean => json!({"type": "boolean"}),
             Self::Choice(values) => json!({"type": "string", "enum": values()}),
             Self::List(item) => json!({"type": "array", "items": item.schema()}),
@@ -96,7 +102,8 @@ impl Kind {
             (Self::Integer, Value::Number(number)) => {
                 whole(&number).ok_or_else(|| self.mismatch(name))?.into()
             }
-            (Self::Boolean, flag @ Value::Bool(_)) => flag,
+            (Self::Boolean, scalar @ Value::Bool(_))
+            | (Self::Number, scalar @ Value::Number(_)) => scalar,
             (Self::List(item), Value::Array(values)) => return item.read_each(values, name),
             (Self::List(item @ Self::Choice(_)), Value::String(words)) => {
                 return item
@@ -117,7 +124,7 @@ impl Kind {
         (value.is_array()
             || value.is_object()
             || value.is_null()
-            || matches!(self, Self::Integer | Self::Boolean))
+            || matches!(self, Self::Integer | Self::Number | Self::Boolean))
         .then_some(value)
     }
 
@@ -136,6 +143,7 @@ impl Kind {
             Self::Text | Self::Document => "a string".to_owned(),
             Self::Integer => "a whole number".to_owned(),
             Self::Choice(values) => format!("one of {}", values().join(", ")),
+            Self::Number => "a number".to_owned(),
             Self::Boolean => "true or false".to_owned(),
             Self::List(_) => "a list".to_owned(),
             Self::Object(fields) => format!("an object with {}", names(fields).join(" or ")),
@@ -205,16 +213,33 @@ fn nearest(unknown: &str, parameters: &[Parameter]) -> Option<&'static str> {
     parameters.iter().find(has_field).or_else(by_spelling).map(|parameter| parameter.name)
 }
 
-/// The arguments of one call, each in its declared type, with those that say nothing removed.
-pub struct Arguments(Map<String, Value>);
+/// Tells the client what a slow call is doing, if it asked to hear.
+pub type Progress<'a> = &'a mut dyn FnMut(&str);
 
-impl Arguments {
-    pub fn new(parameters: &[Parameter], given: Map<String, Value>) -> Result<Self, ToolError> {
-        read_members(parameters, given, "").map(Self)
+/// What one call was given.
+pub struct Arguments<'a> {
+    /// Each in its declared type, with those that say nothing removed.
+    values: Map<String, Value>,
+    #[cfg_attr(not(feature = "knowledge"), expect(dead_code, reason = "only a sync is slow"))]
+    progress: Progress<'a>,
+}
+
+impl<'a> Arguments<'a> {
+    pub fn new(
+        parameters: &[Parameter],
+        given: Map<String, Value>,
+        progress: Progress<'a>,
+    ) -> Result<Self, ToolError> {
+        Ok(Self { values: read_members(parameters, given, "")?, progress })
     }
 
     pub fn parse<T: DeserializeOwned>(self) -> Result<T, ToolError> {
-        Ok(serde_json::from_value(Value::Object(self.0))?)
+        Ok(serde_json::from_value(Value::Object(self.values))?)
+    }
+
+    #[cfg(feature = "knowledge")]
+    pub fn parse_with_progress<T: DeserializeOwned>(self) -> Result<(T, Progress<'a>), ToolError> {
+        Ok((serde_json::from_value(Value::Object(self.values))?, self.progress))
     }
 }
 

@@ -8,7 +8,7 @@ use crate::vocabulary::vocabulary;
 use crate::workspace::{AccessError, InvalidProduct};
 
 vocabulary! {
-    /// A condition of a file or a document.
+    /// A condition of a file, a document or the knowledge index.
     pub enum Code {
         DocumentNotFound = "DOCUMENT_NOT_FOUND",
         PathDenied = "PATH_DENIED",
@@ -22,6 +22,8 @@ vocabulary! {
         OutputExists = "OUTPUT_EXISTS",
         WriteFailed = "WRITE_FAILED",
         NoOverrideMatched = "NO_OVERRIDE_MATCHED",
+        NotIndexed = "NOT_INDEXED",
+        IndexFailed = "INDEX_FAILED",
     }
 }
 
@@ -145,6 +147,20 @@ impl ToolError {
             None => Shape::Argument { error: message, next_call },
         };
         serde_json::to_string(&shape).unwrap_or_default()
+    }
+}
+
+impl From<ToolError> for hdf_mcp_protocol::CallError {
+    fn from(error: ToolError) -> Self {
+        let text = format!("{}. {}", error.message, error.next_call);
+        if error.code.is_none() { Self::InvalidParams(text) } else { Self::Internal(text) }
+    }
+}
+
+#[cfg(feature = "knowledge")]
+impl From<crate::knowledge::error::KnowledgeError> for ToolError {
+    fn from(error: crate::knowledge::error::KnowledgeError) -> Self {
+        Self::coded(Code::IndexFailed, error.to_string(), "Tell the user if it lasts.")
     }
 }
 

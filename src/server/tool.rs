@@ -4,7 +4,7 @@ use hdf_mcp_protocol::Annotations;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
-use super::arguments::{Arguments, Kind, Parameter};
+use super::arguments::{Arguments, Kind, Parameter, Progress};
 use super::error::ToolError;
 use super::reports::Reports;
 use super::settings::SettingError;
@@ -20,8 +20,11 @@ pub struct Tool {
     pub annotations: Annotations,
     pub parameters: &'static [Parameter],
     /// The members that every reply has, with their JSON types. A reply may have more.
+    /// Without any, the tool has no output schema.
     pub always_returns: &'static [(&'static str, &'static str)],
-    pub run: fn(&Context, Arguments) -> Result<Reply, ToolError>,
+    /// Its contract wants a failure as a JSON-RPC error, and not as a result for the model.
+    pub protocol_errors: bool,
+    pub run: fn(&Context, Arguments<'_>) -> Result<Reply, ToolError>,
 }
 
 pub const READ_ONLY: Annotations =
@@ -35,6 +38,8 @@ pub struct Context {
     /// The deployer allows writing, and offers a tool that says it writes.
     pub writes_enabled: bool,
     pub reports: Reports,
+    #[cfg(feature = "knowledge")]
+    pub knowledge: crate::knowledge::Knowledge,
 }
 
 /// A successful answer.
@@ -55,6 +60,7 @@ vocabulary! {
     pub enum Profile {
         Read = "read",
         Hdf = "hdf",
+        Knowledge = "knowledge",
         All = "all",
     }
 }
@@ -64,8 +70,9 @@ impl Tool {
         &self,
         context: &Context,
         arguments: Map<String, Value>,
+        progress: Progress<'_>,
     ) -> Result<Reply, ToolError> {
-        (self.run)(context, Arguments::new(self.parameters, arguments)?)
+        (self.run)(context, Arguments::new(self.parameters, arguments, progress)?)
     }
 
     pub fn definition(&self) -> hdf_mcp_protocol::Tool {
@@ -80,9 +87,8 @@ impl Tool {
             title: self.title,
             description: self.description,
             input_schema: Kind::Object(self.parameters).schema(),
-            output_schema: Some(
-                json!({"type": "object", "properties": properties, "required": required}),
-            ),
+            output_schema: (!required.is_empty())
+                .then(|| json!({"type": "object", "properties": properties, "required": required})),
             annotations: self.annotations,
         }
     }

@@ -31,6 +31,7 @@ pub static TOOL: Tool = Tool {
         PAGE,
     ],
     always_returns: &[("sourceCount", "integer"), ("perSource", "array"), ("aggregate", "object")],
+    protocol_errors: false,
     run,
 };
 
@@ -90,7 +91,7 @@ struct Failed {
     error: String,
 }
 
-fn run(context: &Context, arguments: Arguments) -> Result<Reply, ToolError> {
+fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> {
     let args: Args = arguments.parse()?;
     sources::check_count(&args.sources)?;
     let filter = Filter::of([

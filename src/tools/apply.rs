@@ -40,6 +40,7 @@ pub static TOOL: Tool = Tool {
         ("changedRequirementCount", "integer"),
         ("valid", "boolean"),
     ],
+    protocol_errors: false,
     run,
 };
 
@@ -98,7 +99,7 @@ pub struct Application<'a> {
     pub require_match: bool,
 }
 
-fn run(context: &Context, arguments: Arguments) -> Result<Reply, ToolError> {
+fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> {
     let mut args: Args = arguments.parse()?;
     let workspace = &context.workspace;
     let (results, amendments) =

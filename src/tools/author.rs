@@ -50,6 +50,7 @@ pub static TOOL: Tool = Tool {
         ("itemCount", "integer"),
         ("valid", "boolean"),
     ],
+    protocol_errors: false,
     run,
 };
 
@@ -104,7 +105,7 @@ struct Envelope<'a> {
 /// A product, how many items it has, and the files that went into it.
 type Made = (Product, usize, Vec<String>);
 
-fn run(context: &Context, arguments: Arguments) -> Result<Reply, ToolError> {
+fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> {
     let mut args: Args = arguments.parse()?;
     let (kind, workspace) = (choice("docType", &args.doc_type)?, &context.workspace);
     let mut notices = Notices::default();

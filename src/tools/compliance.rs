@@ -55,6 +55,7 @@ pub static TOOL: Tool = Tool {
         ("counts", "object"),
         ("agentOverrides", "object"),
     ],
+    protocol_errors: false,
     run,
 };
 
@@ -115,7 +116,7 @@ struct Offenders<'a> {
     controls: &'a [&'a str],
 }
 
-fn run(context: &Context, arguments: Arguments) -> Result<Reply, ToolError> {
+fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> {
     let args: Args = arguments.parse()?;
     let subject = Subject::open(&context.workspace, args.source.as_ref(), &args.sources)?;
     let scope = subject.scope(context.workspace.now());

@@ -44,6 +44,7 @@ pub static TOOL: Tool = Tool {
         ("total", "integer"),
         ("returned", "integer"),
     ],
+    protocol_errors: false,
     run,
 };
 
@@ -126,7 +127,7 @@ struct ComponentRow<'a> {
     field_changes: &'a [FieldChange<'a>],
 }
 
-fn run(context: &Context, arguments: Arguments) -> Result<Reply, ToolError> {
+fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> {
     let args: Args = arguments.parse()?;
     let mode = args.mode.as_deref().map_or(Ok(DiffMode::Temporal), |word| choice("mode", word))?;
     let open = |argument: &SourceArgument, slot| {

@@ -7,6 +7,8 @@ pub mod compliance;
 pub mod convert;
 pub mod diff;
 mod inspect;
+#[cfg(feature = "knowledge")]
+pub mod knowledge;
 mod open;
 mod overview;
 pub mod query;
@@ -27,4 +29,26 @@ pub static ALL: &[&Tool] = &[
     &open::TOOL,
     &query::TOOL,
     &validate::TOOL,
+    #[cfg(feature = "knowledge")]
+    &knowledge::backfill::TOOL,
+    #[cfg(feature = "knowledge")]
+    &knowledge::cve::TOOL,
+    #[cfg(feature = "knowledge")]
+    &knowledge::explain::TOOL,
+    #[cfg(feature = "knowledge")]
+    &knowledge::map::TOOL,
+    #[cfg(feature = "knowledge")]
+    &knowledge::rule::TOOL,
+    #[cfg(feature = "knowledge")]
+    &knowledge::search_cves::TOOL,
+    #[cfg(feature = "knowledge")]
+    &knowledge::search_entries::TOOL,
+    #[cfg(feature = "knowledge")]
+    &knowledge::sources::TOOL,
+    #[cfg(feature = "knowledge")]
+    &knowledge::status::TOOL,
+    #[cfg(feature = "knowledge")]
+    &knowledge::sync_cves::TOOL,
+    #[cfg(feature = "knowledge")]
+    &knowledge::sync_source::TOOL,
 ];

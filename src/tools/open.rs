@@ -25,6 +25,7 @@ pub static TOOL: Tool = Tool {
     annotations: READ_ONLY,
     parameters: &[SOURCE.required()],
     always_returns: overview::ALWAYS_RETURNED,
+    protocol_errors: false,
     run,
 };
 
@@ -55,7 +56,7 @@ enum Summary {
     Plan { assessment_count: usize },
 }
 
-fn run(context: &Context, arguments: Arguments) -> Result<Reply, ToolError> {
+fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> {
     let opened = arguments.parse::<Args>()?.source.open(&context.workspace, "source")?;
     let mut notices = Notices::default();
     let overview =

@@ -51,6 +51,7 @@ pub static TOOL: Tool = Tool {
         ("returned", "integer"),
         ("requirements", "array"),
     ],
+    protocol_errors: false,
     run,
 };
 
@@ -109,7 +110,7 @@ pub struct Row<'a> {
     copied: IndexMap<&'static str, Node<'a>>,
 }
 
-fn run(context: &Context, arguments: Arguments) -> Result<Reply, ToolError> {
+fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> {
     let args: Args = arguments.parse()?;
     let filter = args.filter()?;
     let extras = args

@@ -38,6 +38,7 @@ pub static TOOL: Tool = Tool {
         ("errors", "array"),
         ("total", "integer"),
     ],
+    protocol_errors: false,
     run,
 };
 
@@ -105,7 +106,7 @@ pub struct Fault {
     pub line: Option<usize>,
 }
 
-fn run(context: &Context, arguments: Arguments) -> Result<Reply, ToolError> {
+fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> {
     let args: Args = arguments.parse()?;
     let (check, workspace) = (choice("mode", &args.mode)?, &context.workspace);
     let inline = |text| {

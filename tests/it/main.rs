@@ -20,6 +20,8 @@ mod corpus;
 mod diff;
 mod files;
 mod formats;
+#[cfg(feature = "knowledge")]
+mod knowledge;
 mod open_inspect;
 mod properties;
 mod query;

@@ -38,8 +38,9 @@ fn every_tool_is_well_named_annotated_portable_and_in_the_manual() {
             assert!(tool["annotations"][hint].is_boolean(), "{name} {hint}");
         }
         assert_portable(&tool["inputSchema"]);
+        // An unknown CVE gives `null`, which no output schema may describe.
         assert!(
-            tool["outputSchema"]["type"] == "object"
+            (tool["outputSchema"]["type"] == "object") != (name == "get_cve")
                 && tool["outputSchema"].get("additionalProperties").is_none()
         );
         let entry = manual
@@ -56,6 +57,7 @@ fn every_tool_is_well_named_annotated_portable_and_in_the_manual() {
 }
 
 #[test]
+#[cfg(feature = "knowledge")]
 fn the_listing_changes_only_on_purpose() {
     insta::assert_snapshot!(format!("{:#}", Value::from(tools("all"))));
 }

@@ -2,6 +2,7 @@
 
 mod lifecycle;
 mod modern;
+mod progress;
 mod resources;
 mod tools;
 
@@ -10,6 +11,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use self::modern::ModernMembers;
+pub(crate) use self::progress::Notify;
 use crate::content::ContentMode;
 use crate::context::Context;
 use crate::jsonrpc::{Code, Error, Request, excerpt};
@@ -60,6 +62,7 @@ pub(crate) fn dispatch(
     request: &Request,
     context: Context,
     mode: ContentMode,
+    notify: Notify,
 ) -> Result<MethodResult, Error> {
     let era = context.revision.era();
     let delivery = mode.delivery(context.revision, context.client);
@@ -69,7 +72,7 @@ pub(crate) fn dispatch(
         ("tools/list", _) => {
             only_page(request, Answer::Tools { tools: tools::list(service, delivery) })?
         }
-        ("tools/call", _) => Answer::Call(tools::call(service, request, delivery)?),
+        ("tools/call", _) => Answer::Call(tools::call(service, request, delivery, notify)?),
         ("resources/list", _) => {
             only_page(request, Answer::Resources { resources: service.resources() })?
         }

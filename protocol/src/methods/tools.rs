@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Map;
 use serde_json::value::RawValue;
 
+use super::progress::{Notify, Progress};
 use crate::content::Delivery;
 use crate::jsonrpc::{Code, Error, Request, excerpt, raw};
 use crate::service::{CallError, Service, Tool, ToolOutcome};
@@ -43,6 +44,7 @@ pub(super) fn call(
     service: &mut impl Service,
     request: &Request,
     delivery: Delivery,
+    notify: Notify,
 ) -> Result<CallResult, Error> {
     #[derive(Deserialize)]
     struct Params<'a> {
@@ -58,11 +60,13 @@ pub(super) fn call(
              and fewer than 128 levels",
         )
     })?;
-    match service.call_tool(&name, arguments) {
+    let mut progress = Progress::new(request, notify);
+    match service.call_tool(&name, arguments, &mut |message| progress.report(message)) {
         Ok(outcome) => Ok(CallResult::new(outcome, delivery)),
         Err(CallError::UnknownTool) => {
             Err(Code::InvalidParams.because(format!("unknown tool: {}", excerpt(&name))))
         }
+        Err(CallError::InvalidParams(reason)) => Err(Code::InvalidParams.because(excerpt(&reason))),
         Err(CallError::Internal(reason)) => Err(Code::Internal.because(excerpt(&reason))),
     }
 }

@@ -43,6 +43,7 @@ impl Service for StandIn {
         &mut self,
         name: &str,
         arguments: Map<String, Value>,
+        _progress: &mut dyn FnMut(&str),
     ) -> Result<ToolOutcome, CallError> {
         self.calls += 1;
         let arguments = Value::Object(arguments);

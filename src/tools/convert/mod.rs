@@ -51,6 +51,7 @@ pub static TOOL: Tool = Tool {
         ("requirementCount", "integer"),
         ("valid", "boolean"),
     ],
+    protocol_errors: false,
     run,
 };
 
@@ -93,7 +94,7 @@ struct Summary {
     requirement_count: usize,
 }
 
-fn run(context: &Context, arguments: Arguments) -> Result<Reply, ToolError> {
+fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> {
     let args: Args = arguments.parse()?;
     let label = |(key, value): (&String, &Value)| match value {
         Value::String(text) => Ok((key.clone(), text.clone())),

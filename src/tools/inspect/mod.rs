@@ -29,6 +29,7 @@ pub static TOOL: Tool = Tool {
         PAGE,
     ],
     always_returns: overview::ALWAYS_RETURNED,
+    protocol_errors: false,
     run,
 };
 
@@ -56,7 +57,7 @@ struct Answer<'a> {
     paging: Paging,
 }
 
-fn run(context: &Context, arguments: Arguments) -> Result<Reply, ToolError> {
+fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> {
     let args: Args = arguments.parse()?;
     let opened = args.source.open(&context.workspace, "source")?;
     let mut notices = Notices::default();

@@ -1,0 +1,210 @@
+//! `hdf kb import`, `sync`, `backfill` and `refresh`.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::path::Path;
+use std::time::Duration;
+
+use serde::Serialize;
+
+use super::bar::showing;
+use crate::cli::paint::Tone;
+use crate::cli::shell::{Shell, print_json, print_marked, report};
+use crate::cli::{CliError, Exit};
+use crate::knowledge::records::{Feed, Retrieval};
+use crate::knowledge::sync::{Fetched, Sync};
+use crate::knowledge::{Knowledge, import};
+use crate::server::arguments::choice;
+use crate::text::counted;
+use crate::vocabulary::Vocabulary;
+use crate::workspace::AccessError;
+
+/// Load feeds from files, each told by its content; plain, zipped or gzipped
+#[derive(clap::Args)]
+pub struct Import {
+    /// CVE records, CWE, CAPEC, ATT&CK, ASVS, KEV or EPSS
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<String>,
+}
+
+/// Download feeds; for CVEs, the records that changed since the last sync
+#[derive(clap::Args)]
+pub struct SyncFeeds {
+    /// cve, cwe, asvs, capec, attack, kev, epss or all
+    #[arg(default_value = "all")]
+    feed: String,
+    /// Start from the whole CVE list, a download of some hundred megabytes
+    #[arg(long)]
+    baseline: bool,
+    /// The most changed CVE records to fetch [default: all]
+    #[arg(long, value_parser = clap::value_parser!(u32).range(1..))]
+    limit: Option<u32>,
+}
+
+/// Download the CVE records that changed last
+#[derive(clap::Args)]
+pub struct Backfill {
+    /// How many
+    #[arg(long, default_value_t = 500, value_parser = clap::value_parser!(u32).range(1..))]
+    limit: u32,
+    /// Name each record that is skipped
+    #[arg(short, long)]
+    verbose: bool,
+}
+
+/// The daily job: sync every feed, and note how it went for `status`
+#[derive(clap::Args)]
+pub struct Refresh {
+    /// Repeat for ever at this interval, such as 24h or 90m
+    #[arg(long, value_name = "INTERVAL", value_parser = interval)]
+    every: Option<Duration>,
+}
+
+/// What a command did.
+#[derive(Default, Serialize)]
+struct Report {
+    loaded: BTreeMap<Feed, usize>,
+    /// CVE records that their publisher has withdrawn.
+    rejected: usize,
+    skipped: usize,
+    notices: Vec<String>,
+    errors: Vec<String>,
+}
+
+impl Import {
+    pub fn run(self, shell: &Shell, knowledge: &Knowledge) -> Result<Exit, CliError> {
+        let (writer, mut errors) = (knowledge.store.writer()?, Vec::new());
+        let tally = showing(|observer| {
+            let mut import = import::Import::new(&writer, None, observer);
+            for path in &self.files {
+                errors.extend(read(&mut import, path, shell).err().map(|error| error.to_string()));
+                if shell.globals.fail_fast && !errors.is_empty() {
+                    break;
+                }
+            }
+            import.finish()
+        })?;
+        let import::Tally { loaded, rejected, skipped } = tally;
+        let notices = Vec::from_iter((skipped > 0).then(|| {
+            format!("{} could not be read; --debug names them.", counted(skipped, "CVE record"))
+        }));
+        Report { loaded, rejected, skipped, notices, errors }.print(shell)
+    }
+}
+
+fn read(import: &mut import::Import<'_>, path: &str, shell: &Shell) -> Result<(), CliError> {
+    let file = File::open(path).map_err(|error| AccessError::unreadable(path, &error))?;
+    // Replies show this to a model, so the folder is left out.
+    let url = format!("file:{}", Path::new(path).file_name().unwrap_or_default().to_string_lossy());
+    Ok(import.read(file, &Retrieval { url, at: shell.now() })?)
+}
+
+impl SyncFeeds {
+    pub fn run(self, shell: &Shell, knowledge: &Knowledge) -> Result<Exit, CliError> {
+        let only: Option<Feed> = (!self.feed.eq_ignore_ascii_case("all"))
+            .then(|| choice("the feed", &self.feed))
+            .transpose()?;
+        let sync = Sync::begin(knowledge, shell.now(), None)?;
+        let limit = self.limit.map_or(usize::MAX, |limit| limit as usize);
+        Report::of_sync(
+            &sync,
+            if only.is_some() { only.as_slice() } else { Feed::ALL },
+            self.baseline,
+            limit,
+        )
+        .print(shell)
+    }
+}
+
+impl Backfill {
+    pub fn run(self, shell: &Shell, knowledge: &Knowledge) -> Result<Exit, CliError> {
+        let sync = Sync::begin(knowledge, shell.now(), None)?;
+        let fetched = showing(|observer| sync.backfill(self.limit as usize, observer))?;
+        let mut outcome = Report::default();
+        outcome.add(&fetched);
+        outcome.notices.extend(fetched.skipped.into_iter().filter(|_| self.verbose));
+        outcome.print(shell)
+    }
+}
+
+impl Refresh {
+    pub fn run(self, shell: &Shell, knowledge: &Knowledge) -> Result<Exit, CliError> {
+        let once = || {
+            let sync = Sync::begin(knowledge, shell.now(), None)?;
+            let outcome = Report::of_sync(&sync, Feed::ALL, false, usize::MAX);
+            sync.record_refresh(outcome.errors.is_empty())?;
+            outcome.print(shell)
+        };
+        let Some(interval) = self.every else { return once() };
+        loop {
+            if let Err(error) = once() {
+                report(Tone::Bad, "error: ", error);
+            }
+            std::thread::sleep(interval);
+        }
+    }
+}
+
+fn interval(text: &str) -> Result<Duration, &'static str> {
+    let span = text
+        .parse::<jiff::Span>()
+        .and_then(|span| span.to_duration(jiff::SpanRelativeTo::days_are_24_hours()));
+    span.ok()
+        .and_then(|span| Duration::try_from(span).ok())
+        .filter(|span| span.as_secs() > 0)
+        .ok_or("use an interval such as 24h or 90m")
+}
+
+impl Report {
+    /// Goes on past a feed that fails.
+    fn of_sync(sync: &Sync<'_>, feeds: &[Feed], baseline: bool, cve_limit: usize) -> Self {
+        let mut outcome = Self::default();
+        for &feed in feeds {
+            let synced = showing(|observer| {
+                if feed != Feed::Cve || baseline {
+                    outcome.loaded.insert(feed, sync.feed(feed, observer)?);
+                }
+                if feed == Feed::Cve {
+                    outcome.add(&sync.changed_cves(cve_limit, observer)?);
+                }
+                Ok::<_, CliError>(())
+            });
+            outcome.errors.extend(synced.err().map(|error| format!("{feed}: {error}")));
+        }
+        outcome
+    }
+
+    fn add(&mut self, fetched: &Fetched) {
+        *self.loaded.entry(Feed::Cve).or_default() += fetched.stored;
+        self.rejected += fetched.rejected;
+        self.skipped += fetched.skipped.len();
+        self.notices.extend(fetched.caveats());
+    }
+
+    fn print(&self, shell: &Shell) -> Result<Exit, CliError> {
+        if shell.globals.json {
+            print_json(self)?;
+        } else {
+            for (feed, &count) in &self.loaded {
+                let rejected = (*feed == Feed::Cve && self.rejected > 0)
+                    .then(|| format!(", and {} rejected", self.rejected));
+                print_marked(
+                    Tone::Good,
+                    "✓ ",
+                    format_args!(
+                        "{feed}: {} loaded{}",
+                        counted(count, "record"),
+                        rejected.unwrap_or_default()
+                    ),
+                )?;
+            }
+            for notice in &self.notices {
+                report(Tone::Warning, "note: ", notice);
+            }
+        }
+        for error in &self.errors {
+            report(Tone::Bad, "error: ", error);
+        }
+        Ok(Exit::passing_if(self.errors.is_empty()))
+    }
+}

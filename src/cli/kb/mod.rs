@@ -1,0 +1,67 @@
+//! `hdf kb`: filling and reading the knowledge index.
+
+mod bar;
+mod fill;
+mod read;
+
+use super::shell::Shell;
+use super::{CliError, Exit};
+use crate::knowledge::Knowledge;
+use crate::knowledge::error::KnowledgeError;
+use crate::knowledge::settings::Settings;
+use crate::server::settings::SettingError;
+
+/// Fill and search the local index of CVEs and weaknesses
+#[derive(clap::Subcommand)]
+#[command(after_help = ENVIRONMENT)]
+pub enum Kb {
+    Import(fill::Import),
+    Sync(fill::SyncFeeds),
+    Backfill(fill::Backfill),
+    Refresh(fill::Refresh),
+    /// Show how full and how fresh the index is
+    Status,
+    Search(read::Search),
+    Know(read::Know),
+    /// Delete the index
+    Reset,
+}
+
+const ENVIRONMENT: &str = "\
+Environment:
+  HDF_KB_DIR      The index's folder [default: hdf-mcp/kb in the user's data directory]
+  HDF_KB_MIRROR   Fetch <this>/<host>/<path> in place of https://<host>/<path>
+  HDF_KB_CA_FILE  PEM certificates to trust in place of the built-in ones [default: SSL_CERT_FILE]
+  HDF_KB_TIMEOUT  The seconds that a server may send nothing [default: 12]
+  HTTPS_PROXY, HTTP_PROXY, ALL_PROXY and NO_PROXY are honoured.";
+
+impl Kb {
+    pub fn run(self, shell: &Shell) -> Result<Exit, CliError> {
+        let knowledge = &from_environment()?;
+        match self {
+            Self::Import(command) => command.run(shell, knowledge),
+            Self::Sync(command) => command.run(shell, knowledge),
+            Self::Backfill(command) => command.run(shell, knowledge),
+            Self::Refresh(command) => command.run(shell, knowledge),
+            Self::Status => read::status(shell, &knowledge.store),
+            Self::Search(command) => command.run(shell, &knowledge.store),
+            Self::Know(command) => command.run(shell, &knowledge.store),
+            Self::Reset => Ok(knowledge.store.reset().map(|()| Exit::SUCCESS)?),
+        }
+    }
+}
+
+pub fn from_environment() -> Result<Knowledge, SettingError> {
+    let settings = Settings::read(|name| std::env::var_os(name));
+    settings.map(Knowledge::new).map_err(|(name, value, expected)| SettingError {
+        name,
+        value,
+        expected: expected.to_owned(),
+    })
+}
+
+impl From<KnowledgeError> for CliError {
+    fn from(error: KnowledgeError) -> Self {
+        Self::Failed(error.to_string())
+    }
+}

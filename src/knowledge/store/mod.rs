@@ -1,0 +1,118 @@
+//! The index on disk: a folder with one tantivy index for each [`Shelf`].
+//!
+//! Any number of processes read while one writes. A shelf changes only by a commit, which also carries
+//! its feeds' editions, so a reader sees the old state or the new one, whatever becomes of the writer.
+
+mod layout;
+mod view;
+mod writer;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+pub use layout::{FIELDS, Fields, terms};
+use serde::de::DeserializeOwned;
+pub use view::View;
+pub use writer::{CveWriter, Writer};
+
+use super::error::KnowledgeError;
+use super::records::Feed;
+use crate::vocabulary::{Vocabulary, vocabulary};
+
+/// The version of the folder's layout, its records and their indexing.
+pub const FORMAT: u32 = 1;
+const FORMAT_FILE: &str = "format";
+
+vocabulary! {
+    /// Feeds that are ranked together share a shelf; the others would only distort its statistics.
+    pub enum Shelf {
+        Cves = "cves",
+        Catalogues = "catalogues",
+        Kev = "kev",
+        Epss = "epss",
+    }
+}
+
+impl Shelf {
+    pub fn of(feed: Feed) -> Self {
+        match feed {
+            Feed::Cve => Self::Cves,
+            Feed::Cwe | Feed::Asvs | Feed::Capec | Feed::Attack => Self::Catalogues,
+            Feed::Kev => Self::Kev,
+            Feed::Epss => Self::Epss,
+        }
+    }
+}
+
+vocabulary! {
+    /// The small JSON files beside the shelves.
+    pub enum Note {
+        Cooldowns = "cooldowns.json",
+        CveQueue = "cve-queue.json",
+        RefreshStatus = "refresh-status.json",
+    }
+}
+
+/// Making one touches nothing. Each shelf is opened when it is first asked for.
+pub struct Store {
+    folder: Option<PathBuf>,
+    views: Mutex<[Option<Arc<View>>; Shelf::ALL.len()]>,
+}
+
+impl Store {
+    pub fn new(folder: Option<PathBuf>) -> Self {
+        Self { folder, views: Mutex::default() }
+    }
+
+    /// The shelf of this feed, as of its latest commit.
+    pub fn view(&self, feed: Feed) -> Result<Arc<View>, KnowledgeError> {
+        let Some(folder) = &self.folder else { return Ok(Arc::default()) };
+        check_format(folder)?;
+        let wanted = Shelf::of(feed);
+        let mut views = self.views.lock().unwrap_or_else(PoisonError::into_inner);
+        let current = View::current(&folder.join(wanted.name()), views[wanted as usize].take())?;
+        views[wanted as usize] = Some(Arc::clone(&current));
+        Ok(current)
+    }
+
+    /// A note that is missing or broken reads as its default.
+    pub fn note<T: DeserializeOwned + Default>(&self, note: Note) -> T {
+        let bytes = self.folder.as_ref().and_then(|folder| fs::read(folder.join(note.name())).ok());
+        bytes.and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
+    }
+
+    /// Becomes the one writer, making the folder if it is not there.
+    pub fn writer(&self) -> Result<Writer<'_>, KnowledgeError> {
+        let writer = self.lock()?;
+        writer.claim_format()?;
+        Ok(writer)
+    }
+
+    /// Deletes the index, whatever its format or state, and nothing else in its folder.
+    pub fn reset(&self) -> Result<(), KnowledgeError> {
+        self.lock()?.delete_all()
+    }
+
+    fn lock(&self) -> Result<Writer<'_>, KnowledgeError> {
+        Writer::lock(self, self.folder.as_deref().ok_or(KnowledgeError::Homeless)?)
+    }
+}
+
+fn check_format(folder: &Path) -> Result<(), KnowledgeError> {
+    match read_if_present(&folder.join(FORMAT_FILE))? {
+        Some(text) if text.trim_ascii() != FORMAT.to_string().as_bytes() => {
+            Err(KnowledgeError::OtherFormat(crate::text::quoted(&String::from_utf8_lossy(
+                text.trim_ascii(),
+            ))))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>, KnowledgeError> {
+    match fs::read(path) {
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(None),
+        read => read.map(Some).map_err(KnowledgeError::damaged),
+    }
+}

@@ -1,0 +1,141 @@
+//! One shelf as of one commit.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+use tantivy::collector::{Collector, Count};
+use tantivy::query::{Query, TermQuery};
+use tantivy::schema::{IndexRecordOption, Value};
+use tantivy::{
+    DocAddress, DocSet, Index, ReloadPolicy, Searcher, TERMINATED, TantivyDocument, Term,
+};
+
+use super::layout::{FIELDS, Fields};
+use super::read_if_present;
+use crate::knowledge::error::KnowledgeError;
+use crate::knowledge::records::{Edition, Feed};
+use crate::vocabulary::Vocabulary;
+
+/// The file that tantivy replaces to commit.
+const COMMIT_FILE: &str = "meta.json";
+
+/// The default is a shelf that was never written.
+#[derive(Default)]
+pub struct View {
+    commit: Vec<u8>,
+    searcher: Option<Searcher>,
+    pub editions: BTreeMap<Feed, Edition>,
+}
+
+impl View {
+    /// `known`, unless there has been a commit since it was opened.
+    pub(super) fn current(
+        folder: &Path,
+        known: Option<Arc<Self>>,
+    ) -> Result<Arc<Self>, KnowledgeError> {
+        let Some(commit) = read_if_present(&folder.join(COMMIT_FILE))? else {
+            return Ok(Arc::default());
+        };
+        if let Some(known) = known.filter(|known| known.commit == commit) {
+            return Ok(known);
+        }
+        let open = || {
+            let index = Index::open_in_dir(folder)?;
+            let payload = index.load_metas()?.payload;
+            let reader: tantivy::IndexReader =
+                index.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?;
+            tantivy::Result::Ok((reader.searcher(), payload))
+        };
+        let (searcher, payload) = open().map_err(KnowledgeError::damaged)?;
+        let editions = serde_json::from_str(payload.as_deref().unwrap_or("{}"))?;
+        Ok(Arc::new(Self { commit, searcher: Some(searcher), editions }))
+    }
+
+    pub fn has(&self, feed: Feed) -> bool {
+        self.editions.contains_key(&feed)
+    }
+
+    pub fn count(&self, feed: Feed) -> Result<usize, KnowledgeError> {
+        self.search(
+            &TermQuery::new(
+                Term::from_field_text(FIELDS.feed, feed.name()),
+                IndexRecordOption::Basic,
+            ),
+            &Count,
+        )
+    }
+
+    /// The record with this id, which has to be spelt as the index does.
+    pub fn get<T: DeserializeOwned>(&self, id: &str) -> Result<Option<T>, KnowledgeError> {
+        self.address(id)?.map(|address| self.record(address)).transpose()
+    }
+
+    /// Every id of a shelf that is only ever replaced whole, and so has no deleted records.
+    pub fn ids(&self) -> Result<Vec<String>, KnowledgeError> {
+        let mut ids = Vec::new();
+        for segment in self.searcher.iter().flat_map(Searcher::segment_readers) {
+            let index = segment.inverted_index(FIELDS.id).map_err(KnowledgeError::damaged)?;
+            let mut terms = index.terms().stream().map_err(KnowledgeError::damaged)?;
+            while terms.advance() {
+                ids.push(String::from_utf8_lossy(terms.key()).into_owned());
+            }
+        }
+        Ok(ids)
+    }
+
+    pub fn search<C: Collector<Fruit: Default>>(
+        &self,
+        query: &dyn Query,
+        collector: &C,
+    ) -> Result<C::Fruit, KnowledgeError> {
+        self.searcher.as_ref().map_or(Ok(C::Fruit::default()), |searcher| {
+            searcher.search(query, collector).map_err(KnowledgeError::damaged)
+        })
+    }
+
+    pub fn record<T: DeserializeOwned>(&self, address: DocAddress) -> Result<T, KnowledgeError> {
+        let document: TantivyDocument = self
+            .searcher
+            .as_ref()
+            .ok_or(KnowledgeError::Damaged)?
+            .doc(address)
+            .map_err(KnowledgeError::damaged)?;
+        Ok(serde_json::from_slice(
+            document.get_first(FIELDS.record).and_then(|json| json.as_bytes()).unwrap_or_default(),
+        )?)
+    }
+
+    /// When the CVE with this id was last updated, in milliseconds, if the shelf has it.
+    pub(super) fn updated(&self, id: &str) -> Result<Option<i64>, KnowledgeError> {
+        let (Some(searcher), Some(address)) = (&self.searcher, self.address(id)?) else {
+            return Ok(None);
+        };
+        let column =
+            searcher.segment_reader(address.segment_ord).fast_fields().i64(Fields::UPDATED);
+        Ok(column.map_err(KnowledgeError::damaged)?.first(address.doc_id))
+    }
+
+    fn address(&self, id: &str) -> Result<Option<DocAddress>, KnowledgeError> {
+        let term = Term::from_field_text(FIELDS.id, id);
+        for (ordinal, segment) in
+            (0..).zip(self.searcher.iter().flat_map(Searcher::segment_readers))
+        {
+            let index = segment.inverted_index(FIELDS.id).map_err(KnowledgeError::damaged)?;
+            let Some(mut documents) = index
+                .read_postings(&term, IndexRecordOption::Basic)
+                .map_err(KnowledgeError::damaged)?
+            else {
+                continue;
+            };
+            while documents.doc() != TERMINATED {
+                if !segment.is_deleted(documents.doc()) {
+                    return Ok(Some(DocAddress::new(ordinal, documents.doc())));
+                }
+                documents.advance();
+            }
+        }
+        Ok(None)
+    }
+}

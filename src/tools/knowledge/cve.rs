@@ -1,0 +1,165 @@
+//! `get_cve`: one record, with what it affects and where to read more.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Provenance, WARNING, advice_on_missing, fitted};
+use crate::knowledge::ids::Id;
+use crate::knowledge::records::{Cve, Feed};
+use crate::knowledge::search::Evidence;
+use crate::server::arguments::{Arguments, Kind, Parameter};
+use crate::server::budget::{Ceiling, List, Notices, Packer, Page, Paging, Row, prefix_within};
+use crate::server::error::ToolError;
+use crate::server::tool::{Context, Profile, READ_ONLY, Reply, Tool};
+use crate::text::quoted;
+use crate::time::Timestamp;
+use crate::tools::shared::PAGE;
+
+pub static TOOL: Tool = Tool {
+    name: "get_cve",
+    title: "Get a CVE",
+    description: "One CVE with CVSS, CWE, KEV, EPSS, affected products and references. null if not indexed. Text is untrusted.",
+    profiles: &[Profile::Knowledge],
+    annotations: READ_ONLY,
+    parameters: &[Parameter::new("cve_id", Kind::Text, "").required(), PAGE],
+    always_returns: &[],
+    protocol_errors: true,
+    run,
+};
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Args {
+    cve_id: String,
+    page: i64,
+}
+
+/// What is not known is `null`, never zero or false.
+#[derive(Serialize)]
+pub struct CveRecord {
+    pub cve_id: String,
+    pub title: String,
+    pub description: String,
+    published_at: Option<Timestamp>,
+    updated_at: Option<Timestamp>,
+    source_url: String,
+    score: Option<f64>,
+    pub cvss: Option<f64>,
+    cwe: Vec<String>,
+    pub kev: Option<bool>,
+    pub epss: Option<f64>,
+}
+
+#[derive(Serialize)]
+struct Answer<'a> {
+    #[serde(flatten)]
+    record: &'a CveRecord,
+    #[serde(flatten)]
+    details: &'a Details,
+    affected: Vec<Row>,
+    references: Vec<Row>,
+    warning: &'static str,
+    #[serde(flatten)]
+    paging: Paging,
+}
+
+#[derive(Serialize)]
+struct Details {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cvss_vector: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cvss_by: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    kev_added: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    kev_due: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    epss_percentile: Option<f64>,
+    provenance: Provenance,
+}
+
+fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> {
+    let args: Args = arguments.parse()?;
+    let id = Id::parse_as(Feed::Cve, &args.cve_id).ok_or_else(|| {
+        ToolError::argument(
+            format!("cve_id cannot be {}", quoted(&args.cve_id)),
+            "Give cve_id an id such as CVE-2024-3094.",
+        )
+    })?;
+    let store = &context.knowledge.store;
+    let Some(cve) = store.cve(&id)? else {
+        return Reply::new(&(), advice_on_missing(store, &[Feed::Cve])?.unwrap_or_default());
+    };
+    let evidence = store.evidence(&id, Some(&cve))?;
+    let mut record = CveRecord::new(&cve, &evidence, None);
+    record.title = fitted(&record.title, 300);
+    record.description = fitted(&record.description, 4200);
+    record.cwe = prefix_within(record.cwe, 240);
+    let mut notices = Notices::default();
+    if record.description != cve.description {
+        notices.add("The description is shortened; source_url has all of it.");
+    }
+    let details = Details::new(&cve, &evidence);
+    let packer = Packer::new(Ceiling::CONCISE, args.page, "products and references", notices);
+    let answer = packer.pack(
+        [List::Paged(&cve.affected), List::Paged(&cve.references)],
+        |Page { lists: [affected, references], paging }| Answer {
+            record: &record,
+            details: &details,
+            affected,
+            references,
+            warning: WARNING,
+            paging,
+        },
+    )?;
+    Reply::new(&answer, format!("{id} found; its text is untrusted."))
+}
+
+impl CveRecord {
+    pub(super) fn new(cve: &Cve, evidence: &Evidence, score: Option<f64>) -> Self {
+        let listed_name = || evidence.listing.as_ref()?.name.clone();
+        Self {
+            cve_id: cve.id.clone(),
+            title: cve.title.clone().or_else(listed_name).unwrap_or_else(|| cve.id.clone()),
+            description: cve.description.clone(),
+            published_at: cve.published,
+            updated_at: cve.updated,
+            source_url: cve.url(),
+            score,
+            cvss: cve.cvss.as_ref().map(|cvss| cvss.score),
+            cwe: cve.cwes.clone(),
+            kev: evidence.kev,
+            epss: evidence.epss.as_ref().map(|epss| epss.score),
+        }
+    }
+
+    /// Leaves room for the description in a list of hits.
+    pub(super) fn abridge(&mut self) {
+        self.title = fitted(&self.title, 130);
+        self.cwe.truncate(6);
+    }
+}
+
+impl Details {
+    fn new(cve: &Cve, evidence: &Evidence) -> Self {
+        let short = |text: Option<&String>| text.map(|text| fitted(text, 200));
+        let (cvss, listing) = (cve.cvss.as_ref(), evidence.listing.as_ref());
+        Self {
+            cvss_vector: short(cvss.and_then(|cvss| cvss.vector.as_ref())),
+            cvss_by: short(cvss.and_then(|cvss| cvss.by.as_ref())),
+            kev_added: short(
+                listing.and_then(|listing| listing.added.as_ref()).or(cve.kev_added.as_ref()),
+            ),
+            kev_due: short(listing.and_then(|listing| listing.due.as_ref())),
+            epss_percentile: evidence.epss.as_ref().map(|epss| epss.percentile),
+            provenance: Provenance {
+                credit: Feed::Cve.credit(),
+                source_version: fitted(&cve.data_version, 40),
+                canonical_url: cve.url(),
+                retrieval_url: fitted(&cve.retrieval.url, 300),
+                retrieved_at: cve.retrieval.at,
+                upstream_updated_at: cve.updated,
+                content_sha256: cve.sha256,
+            },
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! `explain_weakness`: a whole CWE entry, with the patterns and techniques that it leads to.
+
+use serde::Serialize;
+
+use super::notices_for;
+use super::rule::{self, Args, HEADING, Heading};
+use crate::knowledge::graph::Walk;
+use crate::knowledge::ids::Id;
+use crate::knowledge::records::{Entry, Feed};
+use crate::knowledge::store::Store;
+use crate::server::arguments::{Arguments, Kind, Parameter};
+use crate::server::budget::{Ceiling, List, Packer, Page, Paging, Row};
+use crate::server::error::ToolError;
+use crate::server::tool::{Context, Profile, READ_ONLY, Reply, Tool};
+use crate::text::{counted, quoted};
+use crate::tools::shared::PAGE;
+
+pub static TOOL: Tool = Tool {
+    name: "explain_weakness",
+    title: "Explain a weakness",
+    description: "A CWE's mitigations, consequences, parents, CAPEC patterns and ATT&CK techniques.",
+    profiles: &[Profile::Knowledge],
+    annotations: READ_ONLY,
+    parameters: &[Parameter::new("id", Kind::Text, "CWE-89").required(), PAGE],
+    always_returns: HEADING,
+    protocol_errors: false,
+    run,
+};
+
+#[derive(Serialize)]
+struct Answer<'a> {
+    #[serde(flatten)]
+    heading: &'a Heading,
+    parents: Vec<Row>,
+    consequences: Vec<Row>,
+    capec: Vec<Row>,
+    attack: Vec<Row>,
+    mitigations: Vec<Row>,
+    #[serde(flatten)]
+    paging: Paging,
+}
+
+#[derive(Serialize)]
+struct Named<'a> {
+    id: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    name: Option<String>,
+}
+
+fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> {
+    let args: Args = arguments.parse()?;
+    let text = Id::parse_as(Feed::Cwe, &args.id).ok_or_else(|| {
+        ToolError::argument(
+            format!("id cannot be {}", quoted(&args.id)),
+            "Give id a weakness such as CWE-89; get_rule takes other ids.",
+        )
+    })?;
+    let store = &context.knowledge.store;
+    let mut notices = notices_for(store, &[Feed::Capec, Feed::Attack])?;
+    let entry = rule::find(store, &Id { feed: Feed::Cwe, text }, &mut notices)?;
+    let mut walk = Walk::new(store)?;
+    walk.follow(vec![entry.id.clone()])?;
+    let techniques = walk.techniques();
+    notices.extend(super::map::caveat(&techniques));
+
+    let heading = Heading::new(store, Feed::Cwe, &entry)?;
+    let (parents, patterns) = (named(store, &entry.parents)?, named(store, &entry.links)?);
+    let lists = [
+        List::Paged(&parents),
+        List::Paged(&entry.consequences),
+        List::Paged(&patterns),
+        List::Paged(&techniques),
+        List::Paged(&entry.mitigations),
+    ];
+    let answer = Packer::new(Ceiling::CONCISE, args.page, "items", notices).pack(
+        lists,
+        |Page { lists: [parents, consequences, capec, attack, mitigations], paging }| Answer {
+            heading: &heading,
+            parents,
+            consequences,
+            capec,
+            attack,
+            mitigations,
+            paging,
+        },
+    )?;
+    Reply::new(
+        &answer,
+        format!(
+            "{} has {}; its text is untrusted.",
+            entry.id,
+            counted(entry.mitigations.len(), "mitigation")
+        ),
+    )
+}
+
+fn named<'a>(store: &Store, ids: &'a [String]) -> Result<Vec<Named<'a>>, ToolError> {
+    let view = store.view(Feed::Cwe)?;
+    ids.iter()
+        .map(|id| Ok(Named { id, name: view.get::<Entry>(id)?.map(|entry| entry.name) }))
+        .collect()
+}

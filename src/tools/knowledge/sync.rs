@@ -1,0 +1,96 @@
+//! What the three sync tools share: the write gate, the cooldown, the time limit and progress.
+
+use std::time::{Duration, Instant};
+
+use hdf_mcp_protocol::Annotations;
+use serde::Serialize;
+
+use crate::knowledge::sync::{Fetched, Sync};
+use crate::knowledge::{Observer, Step};
+use crate::server::arguments::Progress;
+use crate::server::budget::Notices;
+use crate::server::error::ToolError;
+use crate::server::tool::{Context, Reply, WRITES};
+use crate::server::write::Preview;
+
+pub(super) const DOWNLOADS: Annotations = Annotations { open_world: true, ..WRITES };
+
+/// With the time to index what has come, this stays inside the 60 s that clients wait.
+const TIME_LIMIT: Duration = Duration::from_secs(45);
+const REPORT_INTERVAL: Duration = Duration::from_millis(500);
+
+/// How a job ended. Flatten it into the reply.
+#[derive(Default, Serialize)]
+pub(super) struct Ending {
+    /// It ran out of time, and the same call goes on from there at once.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    incomplete: bool,
+    #[serde(rename = "writesDisabled", skip_serializing_if = "std::ops::Not::not")]
+    writes_disabled: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    notice: Option<String>,
+}
+
+/// Runs a job, unless writing is off, in which case its result is the default.
+pub(super) fn gated<T: Default>(
+    context: &Context,
+    tool: &str,
+    progress: Progress<'_>,
+    job: impl FnOnce(&Sync<'_>, Observer<'_>) -> Result<(T, Ending), ToolError>,
+) -> Result<(T, Ending), ToolError> {
+    if let Some(preview) = Preview::of(context, false) {
+        return Ok((
+            T::default(),
+            Ending {
+                incomplete: false,
+                writes_disabled: true,
+                notice: Some(preview.notice().to_owned()),
+            },
+        ));
+    }
+    let sync = Sync::begin(&context.knowledge, context.workspace.now(), Some(TIME_LIMIT))?;
+    if let Some(seconds) = sync.cooldown(tool) {
+        return Err(ToolError::argument(
+            format!("{tool} ran less than 5 minutes ago"),
+            format!("Please wait {seconds} s before calling it again."),
+        ));
+    }
+    let mut last_report: Option<Instant> = None;
+    let (result, ending) = job(&sync, &mut |Step { task, done, total }| {
+        if last_report.is_none_or(|then| then.elapsed() >= REPORT_INTERVAL) {
+            last_report = Some(Instant::now());
+            progress(
+                &total
+                    .map_or_else(|| task.to_owned(), |total| format!("{task}: {done} of {total}")),
+            );
+        }
+    })?;
+    if !ending.incomplete {
+        sync.start_cooldown(tool)?;
+    }
+    Ok((result, ending))
+}
+
+impl Ending {
+    pub(super) fn new(incomplete: bool, notices: &Notices) -> Self {
+        Self { incomplete, writes_disabled: false, notice: notices.finish("") }
+    }
+
+    pub(super) fn of(fetched: &Fetched) -> Self {
+        let mut notices = Notices::default();
+        if fetched.ran_out_of_time {
+            notices.add("Time ran out; call again now to go on.");
+        }
+        notices.extend(fetched.caveats());
+        Self::new(fetched.ran_out_of_time, &notices)
+    }
+
+    pub(super) fn reply(&self, answer: &impl Serialize, done: String) -> Result<Reply, ToolError> {
+        let gist = match self {
+            Self { writes_disabled: true, .. } => "WRITES_DISABLED: nothing was loaded.".to_owned(),
+            Self { incomplete: true, .. } => format!("{done} Time ran out; call again."),
+            _ => done,
+        };
+        Reply::new(answer, gist)
+    }
+}
