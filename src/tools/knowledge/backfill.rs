@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::bounded;
-use super::sync::{DOWNLOADS, Ending, gated};
+use super::sync::{DOWNLOADS, Ending, gated_fetch};
 use crate::knowledge::records::Feed;
 use crate::server::arguments::{Arguments, Kind, Parameter};
 use crate::server::error::ToolError;
@@ -43,11 +43,8 @@ struct Answer<'a> {
 fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> {
     let (Args { limit, verbose }, progress) = arguments.parse_with_progress()?;
     let limit = bounded("limit", limit, 1..=10_000, 500)?;
-    let (fetched, ending) = gated(context, TOOL.name, progress, |sync, observer| {
-        let fetched = sync.backfill(limit, observer)?;
-        let ending = Ending::of(&fetched);
-        Ok((fetched, ending))
-    })?;
+    let (fetched, ending) =
+        gated_fetch(context, TOOL.name, progress, |sync, observer| sync.backfill(limit, observer))?;
     for reason in fetched.skipped.iter().filter(|_| verbose) {
         log::info!("event=skipped reason={reason:?}");
     }

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use hdf_mcp_protocol::Annotations;
 use serde::Serialize;
 
+use crate::knowledge::error::KnowledgeError;
 use crate::knowledge::sync::{Fetched, Sync};
 use crate::knowledge::{Observer, Step};
 use crate::server::arguments::Progress;
@@ -71,12 +72,26 @@ pub(super) fn gated<T: Default>(
     Ok((result, ending))
 }
 
+/// [`gated`] for a job that fetches CVE records.
+pub(super) fn gated_fetch(
+    context: &Context,
+    tool: &str,
+    progress: Progress<'_>,
+    fetch: impl FnOnce(&Sync<'_>, Observer<'_>) -> Result<Fetched, KnowledgeError>,
+) -> Result<(Fetched, Ending), ToolError> {
+    gated(context, tool, progress, |sync, observer| {
+        let fetched = fetch(sync, observer)?;
+        let ending = Ending::of(&fetched);
+        Ok((fetched, ending))
+    })
+}
+
 impl Ending {
     pub(super) fn new(incomplete: bool, notices: &Notices) -> Self {
         Self { incomplete, writes_disabled: false, notice: notices.finish("") }
     }
 
-    pub(super) fn of(fetched: &Fetched) -> Self {
+    fn of(fetched: &Fetched) -> Self {
         let mut notices = Notices::default();
         if fetched.ran_out_of_time {
             notices.add("Time ran out; call again now to go on.");

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::bounded;
-use super::sync::{DOWNLOADS, Ending, gated};
+use super::sync::{DOWNLOADS, Ending, gated_fetch};
 use crate::knowledge::records::Feed;
 use crate::server::arguments::{Arguments, Kind, Parameter};
 use crate::server::error::ToolError;
@@ -38,10 +38,8 @@ struct Answer<'a> {
 fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> {
     let (Args { limit }, progress) = arguments.parse_with_progress()?;
     let limit = bounded("limit", limit, 1..=1000, 50)?;
-    let (fetched, ending) = gated(context, TOOL.name, progress, |sync, observer| {
-        let fetched = sync.changed_cves(limit, observer)?;
-        let ending = Ending::of(&fetched);
-        Ok((fetched, ending))
+    let (fetched, ending) = gated_fetch(context, TOOL.name, progress, |sync, observer| {
+        sync.changed_cves(limit, observer)
     })?;
     let total_records = context.knowledge.store.source(Feed::Cve)?.records;
     let answer = Answer {
