@@ -13,7 +13,7 @@ use index::Index;
 pub use index::{Decision, DecisionKind, ResultCounts};
 pub use requirement::{Baseline, Requirement};
 use schema::{Mode, Problems};
-pub use words::{OverrideType, PoamType, Severity, Status};
+pub use words::{Ecosystem, OverrideType, PoamType, Severity, Status};
 
 use crate::input::json::{Node, Tree};
 use crate::parallel;

@@ -1,6 +1,6 @@
-//! The words that HDF uses for statuses, severities and overrides.
+//! The words that HDF uses for statuses, severities, overrides and ecosystems.
 
-use crate::vocabulary::vocabulary;
+use crate::vocabulary::{Vocabulary, vocabulary};
 
 vocabulary! {
     /// The outcome of a test or of a whole requirement. The aliases are the SAF CLI's words.
@@ -42,5 +42,27 @@ vocabulary! {
         Mitigation = "mitigation",
         RiskAcceptance = "riskAcceptance",
         VendorDependency = "vendorDependency",
+    }
+}
+
+vocabulary! {
+    /// The aliases are purl types and scanners' own words.
+    pub enum Ecosystem {
+        Npm = "npm" | "yarn" | "pnpm" | "node-pkg",
+        Pypi = "pypi" | "python" | "pip" | "pipenv" | "poetry" | "python-pkg",
+        Rpm = "rpm",
+        Deb = "deb" | "debian" | "ubuntu",
+        Maven = "maven" | "java-archive" | "jenkins-plugin" | "gradle" | "sbt" | "jar" | "pom",
+        Gem = "gem" | "rubygems" | "bundler" | "gemspec",
+        Nuget = "nuget" | "dotnet" | "paket",
+        Go = "go" | "golang" | "go-module" | "gomod" | "gomodules" | "golangdep" | "gobinary",
+        Cargo = "cargo" | "rust-crate",
+        Generic = "generic",
+    }
+}
+
+impl Ecosystem {
+    pub fn of(word: &str) -> Self {
+        Self::from_typed(word).unwrap_or(Self::Generic)
     }
 }

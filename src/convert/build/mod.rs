@@ -28,4 +28,6 @@ pub use records::one_or_many;
 pub use requirement::{UNRATED_IMPACT, standard_impact};
 pub use secrets::Secrets;
 pub use times::scanner_time;
-pub use vulnerability::{AffectedPackage, Cvss, Ecosystem, Epss, Kev};
+pub use vulnerability::{AffectedPackage, Cvss, Epss, Kev};
+
+pub use crate::document::Ecosystem;
