@@ -9,11 +9,12 @@ mod findings;
 use serde::Deserialize;
 
 use self::findings::Target;
-use super::{asff, cyclonedx, sarif};
+use super::cyclonedx;
 use crate::convert::build::{
     Baseline, Component, Requirement, Results, Time, Tool, present, scanner_time,
 };
 use crate::convert::converter::{Reader, Score, read};
+use crate::convert::formats::{cloud::asff, code::sarif};
 use crate::convert::{ConvertError, Converter, Job};
 use crate::document::{ComponentType, DocType, Status};
 use crate::input::json::Node;

@@ -5,7 +5,7 @@
 //! ```
 
 mod bom;
-pub(super) mod vex;
+pub mod vex;
 
 use indexmap::IndexSet;
 

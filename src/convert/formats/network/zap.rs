@@ -12,6 +12,7 @@ use crate::convert::build::{
     present, scanner_time, strip_markup,
 };
 use crate::convert::converter::{Reader, Score, read};
+use crate::convert::formats::code::sarif;
 use crate::convert::{ConvertError, Converter, Job};
 use crate::document::{ComponentType, DocType, Status, schema};
 use crate::input::json::{Node, Record};
@@ -23,7 +24,7 @@ pub static CONVERTER: Converter = Converter {
     output: DocType::Results,
     unit: "ZAP alerts",
     reader: Reader::Json { fingerprint, count, convert },
-    hands_over_to: &[&super::sarif::CONVERTER],
+    hands_over_to: &[&sarif::CONVERTER],
 };
 
 const SCAN: &str = "OWASP ZAP Scan";

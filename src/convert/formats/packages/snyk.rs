@@ -8,13 +8,13 @@
 use indexmap::IndexSet;
 use serde::Deserialize;
 
-use super::sarif;
 use crate::convert::build::{
     AffectedPackage, Baseline, Component, Cvss, Ecosystem, Epss, Fallback, Grouped, Requirement,
     Results, TestResult, Time, Tool, count_distinct, group_by, labelled, nearest_fix, present,
     purl_of,
 };
 use crate::convert::converter::{Reader, Score, read};
+use crate::convert::formats::code::sarif;
 use crate::convert::{ConvertError, Converter, Job};
 use crate::document::{ComponentType, DocType, Status};
 use crate::input::json::{Node, NodeId, Record, Tree};

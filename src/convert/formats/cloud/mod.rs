@@ -1,0 +1,3 @@
+//! Cloud accounts and their configuration.
+
+pub mod asff;

@@ -1,0 +1,5 @@
+//! Benchmarks, audits and checklists.
+
+pub mod checklist;
+pub mod inspec;
+pub mod xccdf;

@@ -1,0 +1,5 @@
+//! Hosts and web applications, scanned from outside.
+
+pub mod burpsuite;
+pub mod nessus;
+pub mod zap;
