@@ -3,9 +3,11 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::content::ContentMode;
-use crate::context::Context;
-use crate::jsonrpc::{Code, Error, Frame, Message, Request, excerpt, reply};
+use crate::context::{Context, Standing};
+use crate::jsonrpc::{Code, Error, Frame, Id, Message, Request, excerpt, reply};
 use crate::methods::{self, Notify};
+use crate::mirror::Mirror;
+use crate::revision::Era;
 use crate::service::Service;
 
 /// Answers one client's messages from a [`Service`].
@@ -16,14 +18,40 @@ use crate::service::Service;
 pub struct Connection<S> {
     service: S,
     content: ContentMode,
-    /// The terms for requests that state none of their own.
-    standing: Context,
+    standing: Standing,
+}
+
+/// The JSON that answers a message, and what became of the message.
+pub(crate) struct Reply {
+    pub json: Vec<u8>,
+    pub fate: Fate,
+}
+
+/// What a transport with status codes has to tell apart.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Fate {
+    /// It was dispatched, whether that gave a result or an error.
+    Served,
+    /// It is malformed, or its terms are unacceptable.
+    Rejected,
+    UnknownModernMethod,
+}
+
+impl Reply {
+    fn rejection(id: Option<Id>, error: &Error) -> Self {
+        Self { json: reply::failure(id, error), fate: Fate::Rejected }
+    }
 }
 
 impl<S: Service> Connection<S> {
     /// A connection on which nothing has been said. It does not insist on a handshake.
     pub fn new(service: S, content: ContentMode) -> Self {
-        Self { service, content, standing: Context::WITHOUT_HANDSHAKE }
+        Self { service, content, standing: Standing::Handshake(Context::WITHOUT_HANDSHAKE) }
+    }
+
+    /// A connection that lasts for one HTTP request.
+    pub(crate) fn under_headers(service: S, content: ContentMode, mirror: Mirror) -> Self {
+        Self { service, content, standing: Standing::Headers(mirror) }
     }
 
     /// Answers one message or batch with JSON, unframed. Any bytes are accepted.
@@ -40,16 +68,24 @@ impl<S: Service> Connection<S> {
         message: &[u8],
         notify: &mut dyn FnMut(Vec<u8>),
     ) -> Option<Vec<u8>> {
-        match Frame::parse(message) {
-            Frame::Single(message) => self.reply(message, Self::negotiate, notify),
-            Frame::Batch(messages) if self.standing.revision.has_batches() => {
+        self.answer(message, notify).map(|reply| reply.json)
+    }
+
+    pub(crate) fn answer(&mut self, message: &[u8], notify: Notify) -> Option<Reply> {
+        match (Frame::parse(message), self.standing.context()) {
+            (Frame::Single(Message::Unanswered) | Frame::Batch(_), Err(error)) => {
+                Some(Reply::rejection(None, &error))
+            }
+            (Frame::Single(message), _) => self.reply(message, Self::negotiate, notify),
+            (Frame::Batch(messages), Ok(standing)) if standing.revision.has_batches() => {
                 let replies: Vec<_> = messages
                     .into_iter()
                     .filter_map(|message| self.reply(message, Self::admit_to_batch, notify))
+                    .map(|reply| reply.json)
                     .collect();
-                reply::batch(&replies)
+                reply::batch(&replies).map(|json| Reply { json, fate: Fate::Served })
             }
-            Frame::Batch(_) => Some(reply::failure(None, &batch_refused())),
+            (Frame::Batch(_), Ok(_)) => Some(Reply::rejection(None, &batch_refused())),
         }
     }
 
@@ -58,24 +94,23 @@ impl<S: Service> Connection<S> {
         message: Message,
         decide_context: fn(&mut Self, &Request) -> Result<Context, Error>,
         notify: Notify,
-    ) -> Option<Vec<u8>> {
+    ) -> Option<Reply> {
         match message {
-            Message::Request(request) => Some(
-                decide_context(self, &request)
-                    .and_then(|context| self.serve(&request, context, notify))
-                    .unwrap_or_else(|error| reply::failure(Some(request.id), &error)),
-            ),
+            Message::Request(request) => Some(match decide_context(self, &request) {
+                Ok(context) => self.serve(&request, context, notify),
+                Err(error) => Reply::rejection(Some(request.id), &error),
+            }),
             Message::Unanswered => None,
-            Message::Invalid(id, error) => Some(reply::failure(id, &error)),
+            Message::Invalid(id, error) => Some(Reply::rejection(id, &error)),
         }
     }
 
     /// The context of a request that came by itself, and so may be a handshake.
     fn negotiate(&mut self, request: &Request) -> Result<Context, Error> {
         let Some(agreed) = Context::from_handshake(request) else {
-            return Context::of(request, self.standing);
+            return Context::of(request, &self.standing);
         };
-        self.standing = agreed;
+        self.standing = Standing::Handshake(agreed);
         Ok(agreed)
     }
 
@@ -84,11 +119,24 @@ impl<S: Service> Connection<S> {
         if request.method == "initialize" {
             return Err(Code::InvalidRequest.because("`initialize` cannot be part of a batch"));
         }
-        let context = Context::of(request, self.standing)?;
+        let context = Context::of(request, &self.standing)?;
         if context.revision.has_batches() { Ok(context) } else { Err(batch_refused()) }
     }
 
-    fn serve(
+    fn serve(&mut self, request: &Request, context: Context, notify: Notify) -> Reply {
+        match self.dispatch(request, context, notify) {
+            Ok(json) => Reply { json, fate: Fate::Served },
+            Err(error) => Reply {
+                json: reply::failure(Some(request.id), &error),
+                fate: match (error.code(), context.revision.era()) {
+                    (Code::MethodNotFound, Era::Modern) => Fate::UnknownModernMethod,
+                    _ => Fate::Served,
+                },
+            },
+        }
+    }
+
+    fn dispatch(
         &mut self,
         request: &Request,
         context: Context,

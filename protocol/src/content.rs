@@ -11,7 +11,8 @@ use crate::revision::Revision;
 /// the payload in every mode.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum ContentMode {
-    /// `Both` for the clients known to show the model only the text, and otherwise `Structured`.
+    /// `Both` for the clients known to show the model only the text and for an HTTP request that
+    /// names no client, and otherwise `Structured`.
     #[default]
     Auto,
     /// In `structuredContent`, with the gist as the text.
@@ -26,6 +27,8 @@ pub enum ContentMode {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Client {
     ShowsTextOnly,
+    /// An HTTP request that names no client, and so may come from one that shows only the text.
+    Anonymous,
     Other,
 }
 
@@ -54,7 +57,7 @@ impl ContentMode {
             Self::Text => Delivery::Text,
             Self::Both => Delivery::Both,
             _ if !revision.has_structured_content() => Delivery::Both,
-            Self::Auto if client == Client::ShowsTextOnly => Delivery::Both,
+            Self::Auto if client != Client::Other => Delivery::Both,
             Self::Auto | Self::Structured => Delivery::Structured,
         }
     }

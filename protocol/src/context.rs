@@ -5,11 +5,12 @@
 
 use std::borrow::Cow;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use crate::content::Client;
-use crate::jsonrpc::{Code, Error, Request, excerpt, raw};
+use crate::jsonrpc::{Code, Error, Request, raw};
+use crate::mirror::Mirror;
 use crate::revision::{Era, Revision};
 
 /// The terms on which a request is served.
@@ -45,25 +46,62 @@ impl Context {
     }
 
     /// The terms that `request` states in its `_meta`, or else the `standing` ones.
-    pub fn of(request: &Request, standing: Self) -> Result<Self, Error> {
+    pub fn of(request: &Request, standing: &Standing) -> Result<Self, Error> {
         let meta = Meta::of(request)?;
+        let mirror = standing.mirror();
         let is_discovery = request.method == "server/discover";
-        if meta.protocol_version.is_none() && !is_discovery {
-            return Ok(standing);
+        let is_modern_by_header = mirror.is_some_and(Mirror::is_modern);
+        if meta.protocol_version.is_none() && !is_discovery && !is_modern_by_header {
+            return standing.context();
         }
 
-        let stated = meta.revision()?;
+        let version = meta.version()?;
+        mirror.map_or(Ok(()), |mirror| mirror.check_version(&version))?;
+        let stated = Revision::demanded(&version)?;
         // Discovery exists only in the modern era, whichever revision the client has in mind.
         let revision = if is_discovery { stated.max(Revision::OLDEST_MODERN) } else { stated };
-        let unnamed_client = match revision.era() {
-            Era::Legacy => standing.client,
-            Era::Modern => {
-                meta.check_modern_members()?;
-                // A modern request may draw nothing from earlier ones.
-                Client::Other
+        if revision.era() == Era::Modern {
+            meta.check_modern_members()?;
+            mirror.map_or(Ok(()), |mirror| mirror.check_routing(request))?;
+        }
+        let client = client(meta.client_info).unwrap_or(standing.client(revision.era()));
+        Ok(Self { revision, client })
+    }
+}
+
+/// Where the terms come from for a request that states none of its own.
+#[derive(Debug)]
+pub(crate) enum Standing {
+    /// A stream remembers its last handshake.
+    Handshake(Context),
+    /// An HTTP request has only its headers.
+    Headers(Mirror),
+}
+
+impl Standing {
+    pub fn context(&self) -> Result<Context, Error> {
+        match self {
+            Self::Handshake(context) => Ok(*context),
+            Self::Headers(mirror) => {
+                Ok(Context { revision: mirror.revision()?, client: Client::Anonymous })
             }
-        };
-        Ok(Self { revision, client: client(meta.client_info).unwrap_or(unnamed_client) })
+        }
+    }
+
+    fn mirror(&self) -> Option<&Mirror> {
+        match self {
+            Self::Handshake(_) => None,
+            Self::Headers(mirror) => Some(mirror),
+        }
+    }
+
+    fn client(&self, era: Era) -> Client {
+        match (self, era) {
+            (Self::Headers(_), _) => Client::Anonymous,
+            (Self::Handshake(context), Era::Legacy) => context.client,
+            // A modern request may draw nothing from earlier ones.
+            (Self::Handshake(_), Era::Modern) => Client::Other,
+        }
     }
 }
 
@@ -110,22 +148,10 @@ impl<'a> Meta<'a> {
             .ok_or_else(|| Code::InvalidParams.because("`_meta` must be an object"))
     }
 
-    fn revision(&self) -> Result<Revision, Error> {
-        #[derive(Serialize)]
-        struct Versions {
-            supported: [Revision; 5],
-            requested: String,
-        }
-
-        let name = self
-            .protocol_version
+    fn version(&self) -> Result<Cow<'a, str>, Error> {
+        self.protocol_version
             .and_then(raw::string)
-            .ok_or_else(|| invalid_member("protocolVersion", "a string"))?;
-        Revision::named(&name).ok_or_else(|| {
-            Code::UnsupportedVersion
-                .because("unsupported protocol version")
-                .with_data(&Versions { supported: Revision::SUPPORTED, requested: excerpt(&name) })
-        })
+            .ok_or_else(|| invalid_member("protocolVersion", "a string"))
     }
 
     fn check_modern_members(&self) -> Result<(), Error> {

@@ -1,15 +1,15 @@
 //! A synchronous Model Context Protocol server for tools and resources.
 //!
 //! Implement [`Service`], wrap it in a [`Connection`], and either feed that one message at a time
-//! or let [`serve_lines`] run it over a pair of streams. The crate speaks the four *legacy*
-//! revisions that open with `initialize` (2024-11-05 to 2025-11-25) and the stateless *modern*
-//! one (2026-07-28), and decides between them for each request.
+//! or let [`serve_lines`] run it over a pair of streams; [`http::Server`] serves many clients at
+//! once. The crate speaks the four *legacy* revisions that open with `initialize` (2024-11-05 to
+//! 2025-11-25) and the stateless *modern* one (2026-07-28), and decides between them for each request.
 //!
 //! A message passes through four layers, none of which knows the one before it:
 //!
 //! | Layer | Job |
 //! |---|---|
-//! | `lines` | Cuts a byte stream into messages. Only this layer does I/O. |
+//! | `lines`, `http` | Cuts a byte stream into messages. Only this layer does I/O. |
 //! | `connection` | Answers one message or batch, and remembers the handshake. |
 //! | `context` | Decides which revision and client a request is served for. |
 //! | `methods` | Turns a request and its context into a result. It keeps no state. |
@@ -20,9 +20,11 @@
 mod connection;
 mod content;
 mod context;
+pub mod http;
 mod jsonrpc;
 mod lines;
 mod methods;
+mod mirror;
 mod revision;
 mod service;
 

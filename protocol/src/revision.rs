@@ -2,6 +2,8 @@
 
 use serde::{Serialize, Serializer};
 
+use crate::jsonrpc::{Code, Error, excerpt};
+
 /// A revision of MCP. Later ones compare greater.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Revision {
@@ -33,6 +35,21 @@ impl Revision {
 
     pub fn named(name: &str) -> Option<Self> {
         Self::SUPPORTED.into_iter().find(|revision| revision.name() == name)
+    }
+
+    /// The revision that a client insists on, or an error that lists those it could have.
+    pub fn demanded(name: &str) -> Result<Self, Error> {
+        #[derive(Serialize)]
+        struct Versions {
+            supported: [Revision; 5],
+            requested: String,
+        }
+
+        Self::named(name).ok_or_else(|| {
+            Code::UnsupportedVersion
+                .because("unsupported protocol version")
+                .with_data(&Versions { supported: Self::SUPPORTED, requested: excerpt(name) })
+        })
     }
 
     /// The answer to an `initialize`. It is never modern, since that era has no handshake.

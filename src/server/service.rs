@@ -1,4 +1,4 @@
-//! One connection's view of the server, as the protocol crate sees it.
+//! The server, and one connection's view of it, which is what the protocol crate sees.
 
 use std::sync::Arc;
 
@@ -12,15 +12,37 @@ use super::resources;
 use super::tool::{Context, Tool};
 use super::transcript::{self, Transcript};
 
+/// What all connections share.
+#[derive(Clone)]
+pub struct Server {
+    pub context: Arc<Context>,
+    pub tools: Arc<[&'static Tool]>,
+}
+
 pub struct Session {
-    context: Arc<Context>,
-    tools: Vec<&'static Tool>,
+    server: Server,
     transcript: Transcript,
 }
 
-impl Session {
-    pub fn new(context: Arc<Context>, tools: Vec<&'static Tool>) -> Self {
-        Self { context, tools, transcript: Transcript::default() }
+impl Server {
+    pub fn session(&self) -> Session {
+        Session { server: self.clone(), transcript: Transcript::default() }
+    }
+
+    /// For a transport that cannot tell which requests come from the same caller.
+    pub fn session_for_one_request(&self) -> Session {
+        Session { server: self.clone(), transcript: Transcript::of_one_request() }
+    }
+
+    /// An empty index can be read, and a server without knowledge tools has no need to.
+    #[cfg(feature = "knowledge")]
+    pub fn can_read_its_index(&self) -> bool {
+        use super::tool::Profile;
+        use crate::knowledge::records::Feed;
+        use crate::vocabulary::Vocabulary;
+
+        !self.tools.iter().any(|tool| tool.profiles.contains(&Profile::Knowledge))
+            || Feed::ALL.iter().all(|&feed| self.context.knowledge.store.view(feed).is_ok())
     }
 }
 
@@ -37,7 +59,7 @@ impl Service for Session {
     }
 
     fn tools(&self) -> Vec<hdf_mcp_protocol::Tool> {
-        self.tools.iter().map(|tool| tool.definition()).collect()
+        self.server.tools.iter().map(|tool| tool.definition()).collect()
     }
 
     fn call_tool(
@@ -46,10 +68,10 @@ impl Service for Session {
         arguments: Map<String, Value>,
         progress: &mut dyn FnMut(&str),
     ) -> Result<ToolOutcome, CallError> {
-        let tool =
-            self.tools.iter().find(|tool| tool.name == name).ok_or(CallError::UnknownTool)?;
+        let Server { context, tools } = &self.server;
+        let tool = tools.iter().find(|tool| tool.name == name).ok_or(CallError::UnknownTool)?;
         let summary = transcript::summarise(&arguments);
-        let result = tool.call(&self.context, arguments, progress);
+        let result = tool.call(context, arguments, progress);
         let outcome = transcript::outcome(result.as_ref().err());
         log::debug!("event=call tool={name} outcome={outcome}");
         self.transcript.record(tool.name, summary, outcome);

@@ -1,13 +1,15 @@
-//! The `HDF_MCP_*` variables. One that cannot be read stops start-up, so that a typo never quietly
-//! means the default.
+//! The `HDF_MCP_*` and `MCP_*` variables. One that cannot be read stops start-up, so that a typo
+//! never quietly means the default.
 
 use std::ffi::OsString;
+use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 
 use hdf_mcp_protocol::ContentMode;
+use hdf_mcp_protocol::http::{AllowedHosts, BearerToken};
 use log::LevelFilter;
 
-use crate::text::quoted;
+use crate::text::{non_blank, quoted};
 use crate::workspace::Limits;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -36,7 +38,18 @@ pub struct Flags {
     pub content: Option<String>,
 }
 
+/// What only `--http` reads.
+#[derive(Debug)]
+pub struct HttpSettings {
+    pub address: SocketAddr,
+    pub hosts: AllowedHosts,
+    pub token: Option<BearerToken>,
+}
+
 const MEGABYTE: usize = 1 << 20;
+
+/// What a message may hold besides a document of the largest size.
+const MESSAGE_ALLOWANCE: usize = 4 * MEGABYTE;
 
 impl Settings {
     /// `variable` looks a name up in the environment.
@@ -87,6 +100,41 @@ impl Settings {
             )?,
         })
     }
+
+    pub fn max_message_bytes(&self) -> usize {
+        self.limits.max_size.saturating_add(MESSAGE_ALLOWANCE)
+    }
+}
+
+impl HttpSettings {
+    pub fn read(variable: impl Fn(&str) -> Option<OsString>) -> Result<Self, SettingError> {
+        let text = |name: &str| variable(name).map(|value| value.to_string_lossy().into_owned());
+        let token = text("MCP_AUTH_TOKEN").as_deref().and_then(non_blank).map(|secret| {
+            BearerToken::new(secret).ok_or_else(|| SettingError {
+                name: "MCP_AUTH_TOKEN",
+                value: "(not shown)".to_owned(),
+                expected: "ASCII without spaces, such as the output of `openssl rand -hex 32`"
+                    .to_owned(),
+            })
+        });
+        Ok(Self {
+            address: parse(
+                "MCP_BIND_ADDR",
+                text("MCP_BIND_ADDR"),
+                (Ipv4Addr::LOCALHOST, 8789).into(),
+                parse_address,
+                "an IP address and a port, such as 127.0.0.1:8789 or [::]:8789",
+            )?,
+            hosts: parse(
+                "MCP_ALLOWED_HOSTS",
+                text("MCP_ALLOWED_HOSTS"),
+                AllowedHosts::default(),
+                AllowedHosts::parse,
+                "whole host names separated by commas, such as localhost,hdf.example.com:8443, or *",
+            )?,
+            token: token.transpose()?,
+        })
+    }
 }
 
 /// Blank is the same as unset, and case does not matter.
@@ -121,6 +169,14 @@ fn parse_size(text: &str) -> Option<usize> {
         .ok()?
         .checked_mul(unit)
         .filter(|&size| size > 0 && isize::try_from(size).is_ok())
+}
+
+/// No name is looked up, so what is bound never depends on a resolver.
+fn parse_address(text: &str) -> Option<SocketAddr> {
+    match text.strip_prefix("localhost:") {
+        Some(port) => Some((Ipv4Addr::LOCALHOST, port.parse().ok()?).into()),
+        None => text.parse().ok(),
+    }
 }
 
 fn parse_level(text: &str) -> Option<LevelFilter> {
@@ -163,6 +219,18 @@ mod tests {
                 "{text}"
             );
         }
+    }
+
+    #[test]
+    fn http_listens_on_loopback_unless_told_otherwise() {
+        let address = |value: &str| {
+            let variable = |name: &str| (name == "MCP_BIND_ADDR").then(|| value.into());
+            HttpSettings::read(variable).unwrap().address.to_string()
+        };
+        assert_eq!(
+            ["", "LocalHost:80", " [::]:1 "].map(address),
+            ["127.0.0.1:8789", "127.0.0.1:80", "[::]:1"]
+        );
     }
 
     #[test]

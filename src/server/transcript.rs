@@ -15,6 +15,7 @@ const MAX_SUMMARY_CHARS: usize = 200;
 pub struct Transcript {
     calls: VecDeque<Call>,
     total: usize,
+    lasts_one_request: bool,
 }
 
 #[derive(Serialize)]
@@ -27,6 +28,10 @@ struct Call {
 }
 
 impl Transcript {
+    pub fn of_one_request() -> Self {
+        Self { lasts_one_request: true, ..Self::default() }
+    }
+
     pub fn record(&mut self, tool: &'static str, args: String, outcome: String) {
         if self.calls.len() == CALLS_KEPT {
             self.calls.pop_front();
@@ -50,7 +55,11 @@ impl Serialize for Transcript {
             notice: Option<String>,
         }
         let dropped = Some(self.total - self.calls.len()).filter(|&dropped| dropped > 0);
-        let notice = dropped.map(|_| format!("Only the last {CALLS_KEPT} calls are kept."));
+        let notice = if self.lasts_one_request {
+            Some("Over HTTP, calls are not kept from one request to the next.".to_owned())
+        } else {
+            dropped.map(|_| format!("Only the last {CALLS_KEPT} calls are kept."))
+        };
         Shown {
             calls: &self.calls,
             count: self.calls.len(),

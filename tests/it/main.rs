@@ -15,11 +15,13 @@ mod author;
 mod budget;
 mod cli;
 mod compliance;
+mod config;
 mod convert;
 mod corpus;
 mod diff;
 mod files;
 mod formats;
+mod http;
 #[cfg(feature = "knowledge")]
 mod knowledge;
 mod open_inspect;

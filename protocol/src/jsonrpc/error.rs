@@ -15,6 +15,7 @@ pub(crate) enum Code {
     InvalidParams = -32602,
     Internal = -32603,
     LegacyResourceNotFound = -32002,
+    HeaderMismatch = -32020,
     UnsupportedVersion = -32022,
 }
 
@@ -40,6 +41,10 @@ impl Code {
 }
 
 impl Error {
+    pub fn code(&self) -> Code {
+        self.code
+    }
+
     pub fn with_data(self, data: &impl Serialize) -> Self {
         Self { data: to_raw_value(data).ok(), ..self }
     }

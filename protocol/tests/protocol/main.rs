@@ -6,6 +6,7 @@ mod client;
 mod content_modes;
 mod eras;
 mod framing;
+mod http;
 mod lifecycle;
 mod messages;
 mod official_schemas;

@@ -37,7 +37,7 @@ Environment:
 
 impl Kb {
     pub fn run(self, shell: &Shell) -> Result<Exit, CliError> {
-        let knowledge = &from_environment()?;
+        let knowledge = &from_variables(|name| std::env::var_os(name))?;
         match self {
             Self::Import(command) => command.run(shell, knowledge),
             Self::Sync(command) => command.run(shell, knowledge),
@@ -51,9 +51,10 @@ impl Kb {
     }
 }
 
-pub fn from_environment() -> Result<Knowledge, SettingError> {
-    let settings = Settings::read(|name| std::env::var_os(name));
-    settings.map(Knowledge::new).map_err(|(name, value, expected)| SettingError {
+pub fn from_variables(
+    variable: impl Fn(&str) -> Option<std::ffi::OsString>,
+) -> Result<Knowledge, SettingError> {
+    Settings::read(variable).map(Knowledge::new).map_err(|(name, value, expected)| SettingError {
         name,
         value,
         expected: expected.to_owned(),

@@ -1,0 +1,99 @@
+//! `hdf mcp --http`.
+
+use std::io;
+use std::net::{SocketAddr, TcpListener};
+use std::path::PathBuf;
+
+use hdf_mcp_protocol::Service;
+use hdf_mcp_protocol::http::{self, AllowedHosts, Application, Limits, Options};
+
+use super::environment;
+use crate::cli::CliError;
+use crate::server::Server;
+use crate::server::settings::{HttpSettings, Settings};
+
+struct Replica {
+    server: Server,
+    root: PathBuf,
+}
+
+impl Application for Replica {
+    fn service(&self) -> impl Service {
+        self.server.session_for_one_request()
+    }
+
+    fn health(&self) -> Result<(), &'static str> {
+        if !self.root.is_dir() {
+            return Err("HDF_MCP_ROOT is not a folder");
+        }
+        #[cfg(feature = "knowledge")]
+        if !self.server.can_read_its_index() {
+            return Err("the knowledge index cannot be read; `hdf kb status` says why");
+        }
+        Ok(())
+    }
+}
+
+/// Serves until a signal asks it to stop.
+pub fn serve(server: Server, settings: &Settings, no_auth: bool) -> Result<(), CliError> {
+    let HttpSettings { address, hosts, token } = HttpSettings::read(environment)?;
+    check_exposure(address, token.is_some(), no_auth)?;
+    let listener = TcpListener::bind(address).map_err(|error| {
+        CliError::Failed(format!("cannot listen on {address}: {error}; change MCP_BIND_ADDR"))
+    })?;
+    if !is_loopback(address) && hosts == AllowedHosts::default() {
+        log::warn!(
+            "event=loopback_hosts_only msg=\"clients that use any other name than localhost are refused until it is in MCP_ALLOWED_HOSTS\""
+        );
+    }
+
+    let auth = if token.is_some() { "bearer" } else { "none" };
+    let limits = Limits { body_bytes: settings.max_message_bytes(), ..Limits::default() };
+    let options = Options { content: settings.content, hosts, token, limits };
+    let wait_for_signal = catch_signals()?;
+    let replica = Replica { server, root: settings.root.clone() };
+    let running = http::Server::start(listener, replica, options)?;
+    log::info!("event=listening url=http://{}/mcp auth={auth}", running.address());
+    wait_for_signal();
+    log::info!("event=stopping");
+    running.stop();
+    Ok(())
+}
+
+fn check_exposure(address: SocketAddr, has_token: bool, no_auth: bool) -> Result<(), CliError> {
+    match (has_token, no_auth) {
+        (true, true) => Err(CliError::Usage(
+            "--no-auth contradicts MCP_AUTH_TOKEN: leave one of them out".to_owned(),
+        )),
+        (false, false) if !is_loopback(address) => Err(CliError::Usage(format!(
+            "anyone who can reach {address} could read the files under the root: set \
+             MCP_AUTH_TOKEN, or pass --no-auth if something else controls access"
+        ))),
+        _ => Ok(()),
+    }
+}
+
+fn is_loopback(address: SocketAddr) -> bool {
+    address.ip().to_canonical().is_loopback()
+}
+
+/// Signals are caught from now on, and the function that is returned waits for the first.
+#[cfg(unix)]
+fn catch_signals() -> io::Result<impl FnOnce()> {
+    use signal_hook::consts::{SIGINT, SIGTERM};
+
+    let mut signals = signal_hook::iterator::Signals::new([SIGTERM, SIGINT])?;
+    Ok(move || {
+        signals.forever().next();
+    })
+}
+
+/// Elsewhere the system ends the process.
+#[cfg(not(unix))]
+fn catch_signals() -> io::Result<impl FnOnce()> {
+    Ok(|| {
+        loop {
+            std::thread::park();
+        }
+    })
+}

@@ -1,0 +1,120 @@
+//! `hdf mcp`: serves MCP on stdin and stdout, or over HTTP.
+
+mod assemble;
+mod config;
+mod http;
+
+use std::io;
+
+use hdf_mcp_protocol::{Connection, serve_lines};
+
+use self::assemble::assemble;
+use super::{CliError, Exit, start_logging};
+use crate::server::Server;
+use crate::server::settings::{Flags, SettingError, Settings};
+use crate::text::quoted;
+use crate::time::Clock;
+
+/// Serve MCP on stdin and stdout until stdin closes, or over HTTP
+#[derive(clap::Args)]
+#[command(after_help = ENVIRONMENT, args_conflicts_with_subcommands = true)]
+pub struct Mcp {
+    #[command(subcommand)]
+    command: Option<Command>,
+
+    #[command(flatten)]
+    offer: Offer,
+
+    /// Serve POST /mcp and GET /health at MCP_BIND_ADDR, until SIGTERM or SIGINT
+    #[arg(long)]
+    #[expect(clippy::doc_markdown, reason = "this is help text")]
+    http: bool,
+
+    /// Serve an address that is not loopback without a token
+    #[arg(long, requires = "http")]
+    no_auth: bool,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    Config(config::Config),
+}
+
+#[derive(clap::Args)]
+struct Offer {
+    /// The tools to offer: tool and profile names, separated by commas [default: all]
+    #[arg(long, value_name = "LIST")]
+    tools: Option<String>,
+
+    /// Where a reply's data goes: auto, structured, both or text [default: auto]
+    #[arg(long, value_name = "MODE")]
+    content: Option<String>,
+}
+
+const ENVIRONMENT: &str = "\
+Environment:
+  HDF_MCP_ROOT           The folder that every path has to stay in [default: the working directory]
+  HDF_MCP_ENABLE_WRITES  1, true, yes or on lets tools write files and download feeds [default: off]
+  HDF_MCP_MAX_SIZE       The largest input [default: 50MB]
+  HDF_MCP_CACHE_BYTES    The memory for cached documents [default: 256MB]
+  HDF_MCP_LOG_LEVEL      error, warn, info or debug; logs go to stderr [default: info]
+  HDF_MCP_TOOLS          As --tools
+  HDF_MCP_CONTENT        As --content
+
+With --http:
+  MCP_BIND_ADDR          Where to listen [default: 127.0.0.1:8789]
+  MCP_ALLOWED_HOSTS      The names that Host and Origin may have [default: localhost,127.0.0.1,[::1]]
+  MCP_AUTH_TOKEN         The bearer token that /mcp demands [default: none]
+
+`hdf kb --help` has the variables of the knowledge index.";
+
+impl Mcp {
+    pub fn run(self) -> Result<Exit, CliError> {
+        if let Some(Command::Config(command)) = self.command {
+            return command.run();
+        }
+        let settings = Settings::read(self.offer.flags(), environment)?;
+        let server = assemble(&settings, Clock::system(), environment)?;
+        start_logging(settings.log_level);
+        log_start(&settings, &server);
+        if self.http {
+            http::serve(server, &settings, self.no_auth)?;
+        } else {
+            let mut connection = Connection::new(server.session(), settings.content);
+            let (input, output) = (io::stdin().lock(), io::stdout().lock());
+            serve_lines(&mut connection, input, output, settings.max_message_bytes())?;
+        }
+        Ok(Exit::SUCCESS)
+    }
+}
+
+impl Offer {
+    fn flags(&self) -> Flags {
+        Flags { tools: self.tools.clone(), content: self.content.clone() }
+    }
+}
+
+fn environment(name: &str) -> Option<std::ffi::OsString> {
+    std::env::var_os(name)
+}
+
+fn log_start(settings: &Settings, server: &Server) {
+    let root = quoted(&settings.root.to_string_lossy());
+    log::info!(
+        "event=start version={} root={root} tools={} writes={}",
+        env!("CARGO_PKG_VERSION"),
+        server.tools.len(),
+        server.context.writes_enabled
+    );
+    if !settings.root.is_dir() {
+        log::warn!(
+            "event=no_root root={root} msg=\"HDF_MCP_ROOT is not a folder, so every path is refused until it is one\""
+        );
+    }
+}
+
+impl From<SettingError> for CliError {
+    fn from(error: SettingError) -> Self {
+        Self::Usage(error.to_string())
+    }
+}
