@@ -14,6 +14,6 @@ export function execute([program, ...args], input = "") {
     timeout: HANG_LIMIT_MS,
   });
   assert.ifError(error);
-  assert.equal(status, 0, `${program} exited with ${status}\n${stderr}`);
+  assert.equal(status, 0, `${program} exited with ${status}\n${stderr}\n${stdout}`);
   return stdout;
 }

@@ -2,12 +2,13 @@
 // The drivers only report, so that every client is held to the same checks.
 
 import assert from "node:assert/strict";
+import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 
 import { execute } from "./execute.js";
-import { revisions, server } from "./server.js";
+import { overHttp, revisions, server } from "./server.js";
 
 const { calls, reads } = JSON.parse(readFileSync(path.join(import.meta.dirname, "calls.json")));
 
@@ -21,25 +22,35 @@ const clients = [
   { name: "Python 2.x", driver: ["python", "drivers/python.py"], eras: ["legacy", "modern"] },
 ];
 
+const token = randomUUID();
+
 for (const { name, driver, eras } of clients) {
   for (const era of eras) {
-    test(`${name}, ${era}`, async (t) => {
-      const seen = JSON.parse(execute(driver, JSON.stringify({ server, era, calls, reads })));
+    test(`${name}, ${era}, stdio`, (t) => checkClient(t, driver, era, { server }));
+    test(`${name}, ${era}, HTTP`, (t) =>
+      overHttp({ MCP_AUTH_TOKEN: token }, (url) =>
+        checkClient(t, driver, era, {
+          http: { url, headers: { Authorization: `Bearer ${token}` } },
+        }),
+      ));
+  }
+}
 
-      await t.test(`speaks ${revisions[era]}`, () => assert.equal(seen.revision, revisions[era]));
-      await t.test("calls.json has a successful call for each listed tool", () =>
-        checkCoverage(seen.tools),
-      );
-      await t.test("lists resource templates", () => assert.ok(seen.resourceTemplates.length > 0));
-      for (const [index, call] of calls.entries()) {
-        await t.test(`${call.tool} ${JSON.stringify(call.arguments)}`, () =>
-          checkCall(call, seen.calls[index]),
-        );
-      }
-      for (const [index, read] of reads.entries()) {
-        await t.test(read.uri, () => checkRead(read, seen.reads[index], seen.resources));
-      }
-    });
+async function checkClient(t, driver, era, transport) {
+  const seen = JSON.parse(execute(driver, JSON.stringify({ ...transport, era, calls, reads })));
+
+  await t.test(`speaks ${revisions[era]}`, () => assert.equal(seen.revision, revisions[era]));
+  await t.test("calls.json has a successful call for each listed tool", () =>
+    checkCoverage(seen.tools),
+  );
+  await t.test("lists resource templates", () => assert.ok(seen.resourceTemplates.length > 0));
+  for (const [index, call] of calls.entries()) {
+    await t.test(`${call.tool} ${JSON.stringify(call.arguments)}`, () =>
+      checkCall(call, seen.calls[index]),
+    );
+  }
+  for (const [index, read] of reads.entries()) {
+    await t.test(read.uri, () => checkRead(read, seen.reads[index], seen.resources));
   }
 }
 

@@ -3,14 +3,29 @@
 import asyncio
 import json
 import sys
+from typing import Any
 
+import httpx2
 import mcp
+from mcp.client.streamable_http import streamable_http_client
+from pydantic import BaseModel
+
+Json = dict[str, Any]
 
 
-async def carry_out(plan):
-    server = mcp.StdioServerParameters(**plan["server"])
+async def connect_and_carry_out(plan: Json) -> Json:
     mode = "auto" if plan["era"] == "modern" else "legacy"
-    async with mcp.Client(server, mode=mode) as client:
+    if "http" not in plan:
+        server = mcp.StdioServerParameters(**plan["server"])
+        return await carry_out(plan, mcp.Client(server, mode=mode))
+    # The test's own limit on hanging is the only one.
+    async with httpx2.AsyncClient(headers=plan["http"]["headers"], timeout=None) as http:
+        transport = streamable_http_client(plan["http"]["url"], http_client=http)
+        return await carry_out(plan, mcp.Client(transport, mode=mode))
+
+
+async def carry_out(plan: Json, client: mcp.Client) -> Json:
+    async with client:
         return {
             "revision": client.protocol_version,
             "tools": (await client.list_tools()).tools,
@@ -23,9 +38,9 @@ async def carry_out(plan):
         }
 
 
-def as_sent(model):
+def as_sent(model: BaseModel) -> Json:
     return model.model_dump(mode="json", by_alias=True, exclude_unset=True)
 
 
 if __name__ == "__main__":
-    json.dump(asyncio.run(carry_out(json.load(sys.stdin))), sys.stdout, default=as_sent)
+    json.dump(asyncio.run(connect_and_carry_out(json.load(sys.stdin))), sys.stdout, default=as_sent)

@@ -3,27 +3,42 @@
 
 import process from "node:process";
 import { json } from "node:stream/consumers";
+import { URL } from "node:url";
 
 const clientInfo = { name: "hdf-conformance", version: "1" };
 
-async function connectVersion1({ server }) {
+function reach(Transport, { url, headers }) {
+  return new Transport(new URL(url), { requestInit: { headers } });
+}
+
+async function connectVersion1({ server, http }) {
   const { Client } = await import("@modelcontextprotocol/sdk/client/index.js");
   const { StdioClientTransport } = await import("@modelcontextprotocol/sdk/client/stdio.js");
+  const { StreamableHTTPClientTransport } =
+    await import("@modelcontextprotocol/sdk/client/streamableHttp.js");
   const client = new Client(clientInfo);
-  const transport = new StdioClientTransport(server);
+  const transport = http
+    ? reach(StreamableHTTPClientTransport, http)
+    : new StdioClientTransport(server);
   // This version tells only its transport which revision was agreed.
   let revision;
-  transport.setProtocolVersion = (agreed) => (revision = agreed);
+  const tell = transport.setProtocolVersion?.bind(transport);
+  transport.setProtocolVersion = (agreed) => {
+    revision = agreed;
+    tell?.(agreed);
+  };
   await client.connect(transport);
   return { client, revision };
 }
 
-async function connectVersion2({ server, era }) {
-  const { Client } = await import("@modelcontextprotocol/client");
+async function connectVersion2({ server, http, era }) {
+  const { Client, StreamableHTTPClientTransport } = await import("@modelcontextprotocol/client");
   const { StdioClientTransport } = await import("@modelcontextprotocol/client/stdio");
   const options = era === "modern" ? { versionNegotiation: { mode: "auto" } } : {};
   const client = new Client(clientInfo, options);
-  await client.connect(new StdioClientTransport(server));
+  await client.connect(
+    http ? reach(StreamableHTTPClientTransport, http) : new StdioClientTransport(server),
+  );
   return { client, revision: client.getNegotiatedProtocolVersion() };
 }
 
