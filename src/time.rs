@@ -68,6 +68,11 @@ pub fn format(time: Timestamp) -> String {
     Timestamp::from_millisecond(time.as_millisecond()).unwrap_or(time).to_string()
 }
 
+/// The whole days from one time to a later one.
+pub fn days_between(earlier: Timestamp, later: Timestamp) -> usize {
+    usize::try_from(later.duration_since(earlier).as_hours() / 24).unwrap_or(0)
+}
+
 fn two_digits(tens: u8, ones: u8) -> Option<i8> {
     (tens.is_ascii_digit() && ones.is_ascii_digit())
         .then(|| ((tens - b'0') * 10 + (ones - b'0')).cast_signed())

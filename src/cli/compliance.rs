@@ -7,8 +7,8 @@ use super::shell::{Shell, print_json, print_line, report_notices};
 use super::table::{Cell, Table};
 use super::{CliError, Exit};
 use crate::document::{Severity, Status};
-use crate::engine::counts::{AgentOverrides, Counts, Percent};
-use crate::engine::groups::{Group, GroupBy, groups};
+use crate::engine::counts::{AgentOverrides, Breakdown, Counts, Percent};
+use crate::engine::groups::{Group, GroupBy, groups, named_count};
 use crate::server::arguments::choice;
 use crate::server::budget::Notices;
 use crate::tools::compliance::note_unscored;
@@ -37,7 +37,11 @@ pub struct Compliance {
 struct Output<'a> {
     compliance: Percent,
     counts: Counts,
+    #[serde(flatten)]
+    breakdown: Breakdown,
     agent_overrides: AgentOverrides,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    group_count: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     groups: Option<&'a [Group<'a>]>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -52,12 +56,13 @@ impl Compliance {
             self.group_by.map(|word| choice("--group-by", &word)).transpose()?;
         let gate = self.gate.read(shell)?;
         let subject = shell.subject(&self.files)?;
-        let scope = subject.scope(shell.now());
+        let scope = subject.scope(shell.now(), shell.feeds()?);
         let verdict = gate.map(|gate| gate.judge(&scope)).transpose()?;
         let counts: Counts = scope.findings().collect();
         let agent_overrides = AgentOverrides::of(&scope, &counts);
         let groups = group_by.map(|by| groups(&scope, by));
         let mut notices = Notices::default();
+        notices.extend(scope.evidence().ages());
         note_unscored(&counts, &[], &mut notices);
         subject.introduce(&scope, &mut notices);
 
@@ -67,7 +72,9 @@ impl Compliance {
             print_json(&Output {
                 compliance: counts.compliance(),
                 counts,
+                breakdown: Breakdown::of(&scope, &counts),
                 agent_overrides,
+                group_count: groups.map(named_count),
                 groups,
                 threshold_verdict,
                 notice,

@@ -168,7 +168,11 @@ impl Diff {
             _ if self.name_only => {
                 comparison.names().iter().map(|name| harmless(name).into_owned() + "\n").collect()
             }
-            Format::Table => format!("{}{summary}\n", listing().table(with_header)),
+            Format::Table => {
+                let advisories = comparison.vulnerabilities().map(|counts| format!("{counts}\n"));
+                let table = listing().table(with_header);
+                format!("{table}{summary}\n{}", advisories.unwrap_or_default())
+            }
             // It is read elsewhere, where stderr is not.
             Format::Markdown => {
                 let notes: String = notes

@@ -14,6 +14,7 @@ mod paint;
 mod query;
 mod shell;
 mod table;
+mod triage;
 mod validate;
 
 use std::io::Write;
@@ -54,6 +55,7 @@ enum Command {
     Validate(validate::Validate),
     Query(Box<query::Query>),
     Compliance(compliance::Compliance),
+    Triage(triage::Triage),
     Diff(diff::Diff),
     #[command(subcommand)]
     Amend(amend::Amend),
@@ -104,6 +106,7 @@ pub fn run() -> ExitCode {
         Command::Mcp(command) => command.run(),
         Command::Query(command) => command.run(&shell),
         Command::Compliance(command) => command.run(&shell),
+        Command::Triage(command) => command.run(&shell),
         Command::Diff(command) => command.run(&shell),
         Command::Convert(command) => command.run(&shell),
         Command::Validate(command) => command.run(&shell),

@@ -7,9 +7,10 @@ use super::table::{Cell, Table};
 use super::{CliError, Exit};
 use crate::engine::filter::{Field, Filter};
 use crate::engine::scope::Finding;
+use crate::server::arguments::choice;
 use crate::server::budget::{Notices, Verbosity};
 use crate::server::error::ToolError;
-use crate::tools::query::Row;
+use crate::tools::query::{Row, Totals, select};
 
 /// List the requirements that match a filter; exit 1 if none does
 ///
@@ -27,6 +28,9 @@ pub struct Query {
     /// critical, high, medium, low or informational
     #[arg(long, value_delimiter = ',')]
     severity: Vec<String>,
+    /// This severity or a higher one
+    #[arg(long, value_name = "SEVERITY")]
+    min_severity: Vec<String>,
     /// The effective impact, such as '>=0.7'
     #[arg(long, value_name = "COMPARISON")]
     impact: Vec<String>,
@@ -45,6 +49,12 @@ pub struct Query {
     /// A weakness, such as CWE-79
     #[arg(long, value_delimiter = ',')]
     cwe: Vec<String>,
+    /// A package's name, name@version or purl, or a glob
+    #[arg(long, value_name = "GLOB")]
+    package: Vec<String>,
+    /// What the scanner's own record has to have, such as /artifact/type=apk
+    #[arg(long, value_name = "POINTER[=VALUE]")]
+    code_has: Vec<String>,
     /// A CCI
     #[arg(long, value_delimiter = ',')]
     cci: Vec<String>,
@@ -76,6 +86,9 @@ pub struct Query {
     #[arg(long, value_name = "KEY:GLOB")]
     baseline_label: Vec<String>,
 
+    /// severity puts the worst first
+    #[arg(long, value_name = "ORDER")]
+    sort: Option<String>,
     /// Print only the number of matches
     #[arg(short, long)]
     count: bool,
@@ -86,7 +99,8 @@ pub struct Query {
 
 #[derive(Serialize)]
 struct Output<'a> {
-    total: usize,
+    #[serde(flatten)]
+    totals: Totals,
     #[serde(skip_serializing_if = "Option::is_none")]
     requirements: Option<Vec<Row<'a>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -97,20 +111,14 @@ impl Query {
     pub fn run(self, shell: &Shell) -> Result<Exit, CliError> {
         let filter = self.filter()?;
         let subject = shell.subject(&self.files)?;
-        let scope = subject.scope(shell.now());
-        let matches = scope.select(&filter);
-        let total = matches.len();
+        let scope = subject.scope(shell.now(), shell.feeds()?);
+        let order = self.sort.as_ref().map(|word| choice("--sort", word)).transpose()?;
+        let mut notices = Notices::default();
+        let (matches, totals) = select(&scope, &filter, order, &mut notices);
+        let total = totals.total;
         let shown = if self.limit == 0 { total } else { self.limit.min(total) };
         let findings = matches[..shown].iter().map(|&position| scope.finding(position));
 
-        let mut notices = Notices::default();
-        for field in filter.clauses().iter().map(|clause| clause.field) {
-            if scope.documents().iter().any(|document| !field.is_reported_in(document)) {
-                notices.add(format!(
-                    "A document has no {field} data, so --{field} says nothing about its findings."
-                ));
-            }
-        }
         if shown < total && !self.count {
             notices.add(format!("Showing {shown} of {total} matches."));
         }
@@ -119,7 +127,7 @@ impl Query {
         if shell.globals.json {
             let requirements = (!self.count)
                 .then(|| findings.map(|finding| Row::new(finding, Verbosity::Full, &[])).collect());
-            print_json(&Output { total, requirements, notice: notices.finish("") })?;
+            print_json(&Output { totals, requirements, notice: notices.finish("") })?;
         } else if self.count {
             print_line(total)?;
         } else if total > 0 {
@@ -135,6 +143,9 @@ impl Query {
         Ok(Filter::of([
             (Field::Status, &self.status[..]),
             (Field::Severity, &self.severity),
+            (Field::MinSeverity, &self.min_severity),
+            (Field::Package, &self.package),
+            (Field::CodeHas, &self.code_has),
             (Field::Impact, &self.impact),
             (Field::RawImpact, &self.raw_impact),
             (Field::Cvss, &self.cvss),

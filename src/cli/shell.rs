@@ -2,6 +2,7 @@
 //!
 //! A person at a shell is not an agent, so the server's root and write gate do not apply here.
 
+use std::cell::OnceCell;
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Write};
@@ -12,6 +13,7 @@ use serde::Serialize;
 use super::CliError;
 use super::paint::{Tone, harmless, painted};
 use super::table::Table;
+use crate::engine::evidence::Feeds;
 use crate::server::budget::Notices;
 use crate::server::error::{Code, ToolError};
 use crate::server::sources::Subject;
@@ -57,15 +59,29 @@ pub struct Globals {
 pub struct Shell {
     pub globals: Globals,
     clock: Clock,
+    feeds: OnceCell<Box<dyn Feeds>>,
 }
 
 impl Shell {
     pub fn new(globals: Globals, clock: Clock) -> Self {
-        Self { globals, clock }
+        Self { globals, clock, feeds: OnceCell::new() }
     }
 
     pub fn now(&self) -> Timestamp {
         self.clock.now()
+    }
+
+    /// The knowledge index, in a build that has one.
+    #[cfg_attr(
+        not(feature = "knowledge"),
+        expect(clippy::unnecessary_wraps, reason = "there are no settings to read")
+    )]
+    pub fn feeds(&self) -> Result<&dyn Feeds, CliError> {
+        #[cfg(feature = "knowledge")]
+        let feeds = super::kb::from_variables(|name| std::env::var_os(name))?.store;
+        #[cfg(not(feature = "knowledge"))]
+        let feeds = ();
+        Ok(&**self.feeds.get_or_init(|| Box::new(feeds)))
     }
 
     /// A file's bytes. It may be a pipe, or `-`.

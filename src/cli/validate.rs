@@ -5,7 +5,9 @@ use serde::Serialize;
 use super::compliance::print_agent_overrides;
 use super::gate::{self, Gate, GateFlags};
 use super::paint::Tone;
-use super::shell::{STANDARD_STREAM, Shell, print_json, print_line, print_marked, report_notices};
+use super::shell::{
+    STANDARD_STREAM, Shell, print_json, print_line, print_marked, report, report_notices,
+};
 use super::{CliError, Exit};
 use crate::document::DocType;
 use crate::document::schema::Mode;
@@ -173,8 +175,11 @@ pub fn print_verdict(file: &str, verdict: &Verdict) -> Result<(), CliError> {
 
 fn hold_against(gate: &Gate, shell: &Shell, file: &str) -> Result<Judged, CliError> {
     let subject = shell.subject(&[file.to_owned()])?;
-    let scope = subject.scope(shell.now());
+    let scope = subject.scope(shell.now(), shell.feeds()?);
     let verdict = gate.judge(&scope)?;
+    for note in scope.evidence().trouble().into_iter().chain(scope.evidence().ages()) {
+        report(Tone::Warning, "note: ", note);
+    }
     let agent_overrides =
         scope.documents().iter().map(|document| document.agent_override_count()).sum();
     if !shell.globals.json {
@@ -197,7 +202,7 @@ fn judge_each(
     let (mut all_passed, mut reports) = (true, Vec::new());
     for file in files {
         let (passed, report) = judge(file).unwrap_or_else(|error| {
-            super::shell::report(Tone::Bad, "error: ", format_args!("{file}: {error}"));
+            report(Tone::Bad, "error: ", format_args!("{file}: {error}"));
             (false, serde_json::json!({"file": file, "error": error.to_string()}))
         });
         all_passed &= passed;

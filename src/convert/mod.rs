@@ -5,6 +5,7 @@ mod converter;
 mod detect;
 mod formats;
 mod job;
+pub mod sbom;
 
 pub use build::Generator;
 pub use converter::Converter;

@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use super::{DocType, OverrideType, PoamType, Severity, Status};
-use crate::input::json::{Node, NodeId};
+use crate::input::json::{Node, NodeId, Tree};
 use crate::time::{self, Timestamp, Zone};
 use crate::vocabulary::Vocabulary;
 
@@ -16,6 +16,9 @@ pub(super) struct Index {
     pub decisions: Vec<Decision>,
     /// Requirements too malformed to be given a status.
     pub left_out: usize,
+    pub id_count: usize,
+    /// Of all requirements together.
+    pub results: ResultCounts,
 }
 
 #[derive(Debug)]
@@ -28,6 +31,8 @@ pub(super) struct BaselineRow {
 pub(super) struct RequirementRow {
     pub node: NodeId,
     pub id: NodeId,
+    /// The same for requirements with the same id, and below [`Index::id_count`].
+    pub id_number: u32,
     pub impact: f64,
     pub severity: Option<Severity>,
     pub results: ResultCounts,
@@ -41,6 +46,10 @@ pub struct ResultCounts([u32; Status::ALL.len()]);
 impl ResultCounts {
     pub fn of(&self, status: Status) -> u32 {
         self.0[status as usize]
+    }
+
+    pub fn total(&self) -> usize {
+        self.0.iter().map(|&count| count as usize).sum()
     }
 }
 
@@ -81,6 +90,7 @@ impl Index {
             DocType::Baseline => index.add_baseline(root, false),
             _ => {}
         }
+        index.number_ids(root.tree());
         index.baselines.shrink_to_fit();
         index.requirements.shrink_to_fit();
         index.decisions.shrink_to_fit();
@@ -95,6 +105,16 @@ impl Index {
         size_of_val(&self.baselines[..])
             + size_of_val(&self.requirements[..])
             + size_of_val(&self.decisions[..])
+    }
+
+    fn number_ids(&mut self, tree: &Tree) {
+        let mut numbers = hashbrown::HashMap::with_capacity(self.requirements.len());
+        let mut next = 0;
+        for row in &mut self.requirements {
+            row.id_number = *numbers.entry(tree.node(row.id).as_str()).or_insert(next);
+            next += u32::from(row.id_number == next);
+        }
+        self.id_count = numbers.len();
     }
 
     fn add_baseline(&mut self, node: Node<'_>, evaluated: bool) {
@@ -124,11 +144,20 @@ impl Index {
             results = listed
                 .map(|result| Status::from_name(result.str("status")?))
                 .collect::<Option<_>>()?;
+            self.results.0.iter_mut().zip(results.0).for_each(|(sum, count)| *sum += count);
             self.decisions.extend(node.list("statusOverrides").filter_map(Decision::read_override));
             self.decisions.extend(node.list("poams").filter_map(Decision::read_poam));
         }
         let decisions = first_decision..self.decisions.len();
-        Some(RequirementRow { node: node.id(), id, impact, severity, results, decisions })
+        Some(RequirementRow {
+            node: node.id(),
+            id,
+            id_number: 0,
+            impact,
+            severity,
+            results,
+            decisions,
+        })
     }
 }
 
@@ -144,7 +173,7 @@ impl Decision {
         })
     }
 
-    fn read_poam(node: Node<'_>) -> Option<Self> {
+    pub fn read_poam(node: Node<'_>) -> Option<Self> {
         Self::read(node, DecisionKind::Poam(PoamType::from_name(node.str("type")?)?))
     }
 

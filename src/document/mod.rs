@@ -84,6 +84,16 @@ impl Document {
         self.index.requirements.len()
     }
 
+    /// The results of all requirements together.
+    pub fn results(&self) -> &ResultCounts {
+        &self.index.results
+    }
+
+    /// How many different ids the requirements have.
+    pub fn id_count(&self) -> usize {
+        self.index.id_count
+    }
+
     /// How many requirements are too malformed to appear in [`Self::requirements`].
     pub fn left_out(&self) -> usize {
         self.index.left_out

@@ -2,7 +2,7 @@
 
 use super::index::{BaselineRow, Decision, RequirementRow, ResultCounts};
 use super::{Document, Severity};
-use crate::input::json::Node;
+use crate::input::json::{Node, Tree};
 
 /// One baseline of a results document, or the whole of a baseline document.
 #[derive(Clone, Copy)]
@@ -57,6 +57,11 @@ impl<'a> Requirement<'a> {
         self.document.tree.node(self.row.id).as_str().unwrap_or_default()
     }
 
+    /// Stands for the id within the document, and is below [`Document::id_count`].
+    pub fn id_number(self) -> usize {
+        self.row.id_number as usize
+    }
+
     pub fn title(self) -> &'a str {
         self.node().str("title").unwrap_or_default()
     }
@@ -93,6 +98,24 @@ impl<'a> Requirement<'a> {
 
     pub fn descriptions(self) -> impl Iterator<Item = &'a str> {
         self.node().list("descriptions").filter_map(|description| description.str("data"))
+    }
+
+    /// The first description that has one of these labels, which are in order of preference.
+    pub fn description(self, labels: &[&str]) -> Option<&'a str> {
+        labels.iter().find_map(|&label| {
+            self.node().list("descriptions").find(|it| it.str("label") == Some(label))?.str("data")
+        })
+    }
+
+    /// The scanner's own record of the finding, or a test's source.
+    pub fn code(self) -> Option<&'a str> {
+        self.node().str("code")
+    }
+
+    /// [`Self::code`], if it is JSON.
+    pub fn record(self) -> Option<Tree> {
+        let code = self.code().filter(|code| code.trim_start().starts_with(['{', '[']))?;
+        Tree::parse(code.into()).ok()
     }
 
     /// The highest CVSS score, taking each entry's computed score before its base score.

@@ -24,6 +24,12 @@ vocabulary! {
     }
 }
 
+impl Severity {
+    pub fn is_at_least(self, least: Self) -> bool {
+        self <= least
+    }
+}
+
 vocabulary! {
     pub enum OverrideType {
         Waiver = "waiver",

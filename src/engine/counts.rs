@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use indexmap::IndexMap;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::scope::{Finding, Scope};
@@ -105,6 +106,39 @@ impl Serialize for StatusBreakdown {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer
             .collect_map(Status::ALL.iter().map(|&status| (status, self.0.with_status(status))))
+    }
+}
+
+/// The figures behind a compliance percentage. Flatten it into a reply.
+#[derive(serde::Serialize)]
+pub struct Breakdown {
+    scored: Scored,
+    /// Single results by their own status, before any override.
+    results: IndexMap<Status, usize>,
+    /// Requirements whose status comes from an override.
+    overridden: usize,
+}
+
+#[derive(serde::Serialize)]
+struct Scored {
+    passed: usize,
+    of: usize,
+}
+
+impl Breakdown {
+    /// `counts` are those of the whole scope.
+    pub fn of(scope: &Scope<'_>, counts: &Counts) -> Self {
+        let documents = || scope.documents().iter();
+        let results = |status| documents().map(|it| it.results().of(status) as usize).sum();
+        let decided = documents().filter(|document| !document.decisions().is_empty());
+        let overridden = decided
+            .flat_map(|document| document.requirements())
+            .filter(|it| status::overridden_status(it.decisions(), scope.now).is_some());
+        Self {
+            scored: Scored { passed: counts.with_status(Status::Passed), of: counts.scored() },
+            results: Status::ALL.iter().map(|&status| (status, results(status))).collect(),
+            overridden: overridden.count(),
+        }
     }
 }
 

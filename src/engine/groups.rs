@@ -65,6 +65,14 @@ pub fn groups<'a>(scope: &'a Scope<'_>, by: GroupBy) -> Vec<Group<'a>> {
     groups
 }
 
+/// How many groups stand for something, which the one for the rest does not.
+pub fn named_count(groups: &[Group<'_>]) -> usize {
+    let is_rest = |group: &Group<'_>| {
+        group.baseline_index.is_none() && [UNMAPPED, UNLABELED].contains(&&*group.name)
+    };
+    groups.iter().filter(|group| !is_rest(group)).count()
+}
+
 fn by_baseline<'a>(scope: &'a Scope<'_>) -> Vec<Group<'a>> {
     let baselines = scope.baselines().iter();
     baselines

@@ -56,6 +56,19 @@ pub fn weaknesses(requirement: Requirement<'_>) -> impl Iterator<Item = &str> {
     requirement.node().list("cwe").filter_map(Node::as_str).flat_map(cwe_numbers)
 }
 
+/// Each `CVE-2021-44228` in the text, in upper case.
+pub fn cves_in(text: &str) -> impl Iterator<Item = Cow<'_, str>> {
+    let digits = |bytes: &[u8]| bytes.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    memchr::memchr_iter(b'-', text.as_bytes()).filter_map(move |dash| {
+        let (start, rest) = (dash.checked_sub(3)?, &text.as_bytes()[dash + 1..]);
+        let list = text.get(start..dash).filter(|list| list.eq_ignore_ascii_case("cve"))?;
+        let number = digits(rest.get(4..)?.strip_prefix(b"-")?);
+        let id = text.get(start..start + "CVE-2021-".len() + number)?;
+        (digits(rest) == 4 && number >= 4)
+            .then(|| if list == "CVE" { id.into() } else { id.to_ascii_uppercase().into() })
+    })
+}
+
 /// The advisory behind a converter's prefix: `CVE-2021-36159` for `Grype/CVE-2021-36159`.
 pub fn unprefixed_advisory(id: &str) -> Option<&str> {
     let (_, name) = id.rsplit_once('/')?;
@@ -95,6 +108,12 @@ mod tests {
         let found: Vec<_> =
             cwe_numbers("CWE-79, cwe 89; external/cwe/cwe-022 é NVD-CWE-noinfo CWE-0 20").collect();
         assert_eq!(found, ["79", "89", "22"]);
+    }
+
+    #[test]
+    fn cves_wherever_they_stand() {
+        let text = "Grype/CVE-2021-44228-log4j, cve-2020-1234 é-CVE-21-1234 CVE-2021-123 CVE-2021";
+        assert_eq!(cves_in(text).collect::<Vec<_>>(), ["CVE-2021-44228", "CVE-2020-1234"]);
     }
 
     #[test]

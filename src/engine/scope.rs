@@ -5,6 +5,7 @@
 
 use std::borrow::Cow;
 
+use super::evidence::{Consulted, Evidence, Feeds};
 use super::filter::Filter;
 use super::status::Effective;
 use crate::document::{Baseline, Document, Requirement};
@@ -15,6 +16,9 @@ pub struct Scope<'a> {
     baselines: Vec<ScopedBaseline<'a>>,
     documents: Vec<&'a Document>,
     pub now: Timestamp,
+    /// When each document's scan ran, as far as that is known.
+    scan_times: Vec<Option<Timestamp>>,
+    pub(super) consulted: Consulted<'a>,
 }
 
 pub struct ScopedBaseline<'a> {
@@ -62,14 +66,14 @@ const ORIGIN_LABELS: [&str; 3] = ["tool", "toolVersion", "sourceDocument"];
 
 impl<'a> Scope<'a> {
     pub fn single(document: &'a Document, now: Timestamp) -> Self {
-        let mut scope = Self { baselines: Vec::new(), documents: Vec::new(), now };
+        let mut scope = Self::empty(now);
         scope.add(document, None);
         scope
     }
 
     /// Several documents as one, each given with the name that the caller knows it by.
     pub fn set(members: impl IntoIterator<Item = (&'a Document, &'a str)>, now: Timestamp) -> Self {
-        let mut scope = Self { baselines: Vec::new(), documents: Vec::new(), now };
+        let mut scope = Self::empty(now);
         for (position, (document, source)) in members.into_iter().enumerate() {
             let text = |object, member| non_blank(document.root().get(object)?.str(member)?);
             let name = text("tool", "name").or_else(|| text("generator", "name"));
@@ -80,6 +84,22 @@ impl<'a> Scope<'a> {
             );
         }
         scope
+    }
+
+    /// Lets the findings be judged on what the feeds know, and their own evidence be dated.
+    #[must_use]
+    pub fn informed(self, feeds: &'a dyn Feeds, scan_times: Vec<Option<Timestamp>>) -> Self {
+        Self { scan_times, consulted: Consulted::new(feeds), ..self }
+    }
+
+    fn empty(now: Timestamp) -> Self {
+        Self {
+            baselines: Vec::new(),
+            documents: Vec::new(),
+            now,
+            scan_times: Vec::new(),
+            consulted: Consulted::new(&()),
+        }
     }
 
     fn add(&mut self, document: &'a Document, origin: Option<&Origin<'a>>) {
@@ -107,6 +127,14 @@ impl<'a> Scope<'a> {
         &self.baselines
     }
 
+    pub fn scan_time(&self, document: usize) -> Option<Timestamp> {
+        *self.scan_times.get(document)?
+    }
+
+    pub fn evidence(&self) -> Evidence<'_> {
+        Evidence::new(self)
+    }
+
     /// Every requirement, in document order.
     pub fn findings(&self) -> impl Iterator<Item = Finding<'_>> {
         self.baselines.iter().flat_map(|baseline| baseline.findings(self.now))
@@ -114,19 +142,42 @@ impl<'a> Scope<'a> {
 
     /// Where the findings that a filter admits are, in document order.
     pub fn select(&self, filter: &Filter) -> Vec<Position> {
+        self.positions_of(|finding| filter.admits(finding, self))
+    }
+
+    pub fn positions_of(&self, is_wanted: impl Fn(&Finding<'_>) -> bool) -> Vec<Position> {
         let mut positions = Vec::new();
         for (baseline, scoped) in (0..).zip(&self.baselines) {
-            let admitted = (0..)
-                .zip(scoped.findings(self.now))
-                .filter(|(_, finding)| filter.admits(finding, self.now));
+            let admitted =
+                (0..).zip(scoped.findings(self.now)).filter(|(_, finding)| is_wanted(finding));
             positions.extend(admitted.map(|(requirement, _)| Position { baseline, requirement }));
         }
         positions
     }
 
     pub fn finding(&self, position: Position) -> Finding<'_> {
-        let scoped = &self.baselines[position.baseline as usize];
-        scoped.judge(scoped.baseline.requirement(position.requirement as usize), self.now)
+        self.baselines[position.baseline as usize].judge(self.requirement(position), self.now)
+    }
+
+    pub fn requirement(&self, position: Position) -> Requirement<'a> {
+        self.baselines[position.baseline as usize]
+            .baseline
+            .requirement(position.requirement as usize)
+    }
+
+    /// How many different ids the requirements at these positions have.
+    pub fn distinct_ids(&self, positions: &[Position]) -> usize {
+        let mut seen: Vec<_> = self.documents.iter().map(|it| vec![false; it.id_count()]).collect();
+        let first_in_document = positions.iter().filter_map(|&position| {
+            let document = self.baselines[position.baseline as usize].document;
+            let requirement = self.requirement(position);
+            let was_seen = std::mem::replace(&mut seen[document][requirement.id_number()], true);
+            (!was_seen).then_some(requirement)
+        });
+        if self.documents.len() == 1 {
+            return first_in_document.count();
+        }
+        first_in_document.map(Requirement::id).collect::<hashbrown::HashSet<_>>().len()
     }
 
     pub fn merge_warnings(&self) -> Vec<MergeWarning<'_>> {

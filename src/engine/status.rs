@@ -36,11 +36,19 @@ pub fn status<'a>(
     decisions: impl IntoIterator<Item = &'a Decision>,
     now: Timestamp,
 ) -> Status {
-    governing(decisions, now, |decision| decision.status).unwrap_or_else(|| match worst(results) {
+    overridden_status(decisions, now).unwrap_or_else(|| match worst(results) {
         Status::Error => Status::Error,
         _ if own_impact == 0.0 => Status::NotApplicable,
         worst => worst,
     })
+}
+
+/// The status of the latest live override that has one.
+pub fn overridden_status<'a>(
+    decisions: impl IntoIterator<Item = &'a Decision>,
+    now: Timestamp,
+) -> Option<Status> {
+    governing(decisions, now, |decision| decision.status)
 }
 
 /// The impact of the latest live override that has one.

@@ -2,6 +2,7 @@
 
 mod encoding;
 pub mod json;
+mod outline;
 mod salvage;
 pub mod xml;
 
@@ -9,6 +10,7 @@ use std::fmt;
 
 pub use encoding::decode;
 use json::{ParseError, Tree};
+pub use outline::outline;
 pub use salvage::json_start;
 
 /// A file's content, ready for detection.
@@ -88,7 +90,6 @@ pub fn read<E>(
 }
 
 /// [`read`] for bytes that are at hand anyway.
-#[cfg(any(test, feature = "knowledge"))]
 pub fn read_slice(bytes: &[u8]) -> Result<Input, InputError> {
     let Ok(input) = read(bytes.to_vec(), || Ok::<_, std::convert::Infallible>(bytes.to_vec()));
     input

@@ -1,6 +1,7 @@
 //! CVE and weakness knowledge: the feeds, the index that holds them, and the links between them.
 
 pub mod error;
+mod evidence;
 mod feeds;
 pub mod graph;
 pub mod health;

@@ -12,6 +12,7 @@ use tantivy::schema::{Field, IndexRecordOption};
 use tantivy::{DocId, Score, SegmentReader, Term};
 
 use super::error::KnowledgeError;
+use super::evidence::is_exploited;
 use super::ids::Id;
 use super::nicknames;
 use super::records::{Cve, Entry, Epss, Exploited, Feed};
@@ -87,9 +88,8 @@ impl Store {
     pub fn evidence(&self, id: &str, record: Option<&Cve>) -> Result<Evidence, KnowledgeError> {
         let catalogue = self.view(Feed::Kev)?;
         let listing: Option<Exploited> = catalogue.get(id)?;
-        let is_listed = listing.is_some() || record.is_some_and(|cve| cve.kev_added.is_some());
         Ok(Evidence {
-            kev: (is_listed || catalogue.has(Feed::Kev)).then_some(is_listed),
+            kev: is_exploited(&catalogue, id, listing.as_ref(), record),
             listing,
             epss: self.view(Feed::Epss)?.get(id)?,
         })

@@ -6,6 +6,7 @@ use super::arguments::{Kind, Parameter};
 use super::budget::{Notices, prefix_within};
 use super::error::{Code, ToolError};
 use crate::document::{DocType, Document, schema};
+use crate::engine::evidence::Feeds;
 use crate::engine::scope::{MergeWarning, Scope};
 use crate::text::{counted, quoted};
 use crate::time::Timestamp;
@@ -60,6 +61,11 @@ impl SourceArgument {
                 format!("Give {slot} a path."),
             )),
         }
+    }
+
+    /// The path of a file, which may also be given by its handle.
+    pub fn file_path(&self, slot: &str) -> Result<String, ToolError> {
+        self.source(slot)?.path().map_or_else(|| self.raw_path(slot).map(str::to_owned), Ok)
     }
 
     pub fn open(&self, workspace: &Workspace, slot: &str) -> Result<Opened, ToolError> {
@@ -254,20 +260,22 @@ impl Subject {
         sources.map(member).collect::<Result<_, _>>().map(|members| Self { members })
     }
 
-    pub fn scope(&self, now: Timestamp) -> Scope<'_> {
+    pub fn scope<'a>(&'a self, now: Timestamp, feeds: &'a dyn Feeds) -> Scope<'a> {
         let members: Vec<_> = self
             .members
             .iter()
             .filter_map(|(opened, name)| Some((opened.content.document()?, name.as_str())))
             .collect();
-        match members[..] {
+        let scope = match members[..] {
             [(document, _)] => Scope::single(document, now),
             _ => Scope::set(members, now),
-        }
+        };
+        scope.informed(feeds, self.members.iter().map(|(it, _)| it.content.scan_time()).collect())
     }
 
     /// The reply's header, with the notices that go with these documents.
     pub fn introduce(&self, scope: &Scope<'_>, notices: &mut Notices) -> SubjectHeader<'_> {
+        notices.extend(scope.evidence().trouble());
         let mut header = SubjectHeader {
             handle: None,
             sources: None,

@@ -8,6 +8,7 @@ use super::arguments::{Arguments, Kind, Parameter, Progress};
 use super::error::ToolError;
 use super::reports::Reports;
 use super::settings::SettingError;
+use crate::engine::evidence::Feeds;
 use crate::vocabulary::{Vocabulary, vocabulary};
 use crate::workspace::Workspace;
 
@@ -42,6 +43,20 @@ pub struct Context {
     pub knowledge: crate::knowledge::Knowledge,
 }
 
+impl Context {
+    /// The knowledge index, in a build that has one.
+    #[cfg_attr(
+        not(feature = "knowledge"),
+        expect(clippy::unused_self, reason = "there is no index")
+    )]
+    pub fn feeds(&self) -> &dyn Feeds {
+        #[cfg(feature = "knowledge")]
+        return &self.knowledge.store;
+        #[cfg(not(feature = "knowledge"))]
+        return &();
+    }
+}
+
 /// A successful answer.
 pub struct Reply {
     pub payload: Box<RawValue>,
@@ -60,6 +75,7 @@ vocabulary! {
     pub enum Profile {
         Read = "read",
         Hdf = "hdf",
+        Insight = "insight",
         Knowledge = "knowledge",
         All = "all",
     }

@@ -173,10 +173,8 @@ fn count(
     let opened = source.open(workspace, &slot)?;
     let document = require_type(&opened.content, &[DocType::Results, DocType::Baseline])?;
     require_valid(document, "an aggregate")?;
-    let counts = Scope::single(document, now)
-        .findings()
-        .filter(|finding| filter.admits(finding, now))
-        .collect();
+    let scope = Scope::single(document, now);
+    let counts = scope.findings().filter(|finding| filter.admits(finding, &scope)).collect();
     Ok(Counted {
         index,
         doc_type: document.doc_type(),

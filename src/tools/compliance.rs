@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::shared::{PAGE, SOURCE, SOURCES};
-use crate::engine::counts::{AgentOverrides, Counts, Percent};
-use crate::engine::groups::{Group, GroupBy, groups};
+use crate::engine::counts::{AgentOverrides, Breakdown, Counts, Percent};
+use crate::engine::groups::{Group, GroupBy, groups, named_count};
 use crate::engine::scope::Scope;
 use crate::engine::threshold::{Failure, Threshold};
 use crate::input;
@@ -85,11 +85,15 @@ struct Answer<'a> {
     header: &'a SubjectHeader<'a>,
     compliance: Percent,
     counts: Counts,
+    #[serde(flatten)]
+    breakdown: &'a Breakdown,
     agent_overrides: AgentOverrides,
     #[serde(skip_serializing_if = "Option::is_none")]
     threshold_verdict: Option<Verdict>,
     #[serde(skip_serializing_if = "Option::is_none")]
     group_by: Option<GroupBy>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    group_count: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     groups: Option<Vec<Row>>,
     #[serde(flatten)]
@@ -119,7 +123,7 @@ struct Offenders<'a> {
 fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> {
     let args: Args = arguments.parse()?;
     let subject = Subject::open(&context.workspace, args.source.as_ref(), &args.sources)?;
-    let scope = subject.scope(context.workspace.now());
+    let scope = subject.scope(context.workspace.now(), context.feeds());
     let group_by = args
         .group_by
         .filter(|word| word != UNGROUPED)
@@ -135,6 +139,8 @@ fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> 
     let counts: Counts = scope.findings().collect();
     let agent_overrides = AgentOverrides::of(&scope, &counts);
     let groups = group_by.map(|by| groups(&scope, by)).unwrap_or_default();
+    let (breakdown, group_count) = (Breakdown::of(&scope, &counts), named_count(&groups));
+    notices.extend(scope.evidence().ages());
     note_unscored(&counts, &groups, &mut notices);
     let header = subject.introduce(&scope, &mut notices);
 
@@ -154,6 +160,7 @@ fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> 
             header: &header,
             compliance: counts.compliance(),
             counts,
+            breakdown: &breakdown,
             agent_overrides,
             threshold_verdict: failures.as_ref().map(|all| Verdict {
                 pass: all.is_empty(),
@@ -162,6 +169,7 @@ fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> 
                 offenders,
             }),
             group_by,
+            group_count: group_by.map(|_| group_count),
             groups: group_by.map(|_| groups),
             paging,
         })?;

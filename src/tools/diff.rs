@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::shared::{DRY_RUN, OUTPUT, OVERWRITE, PAGE, VERBOSITY};
+use super::shared::{DRY_RUN, LIMIT, OUTPUT, OVERWRITE, PAGE, VERBOSITY, limited};
 use crate::document::{DocType, Status};
 use crate::engine::diff::{
     Comparison, ComponentDiff, DiffMode, FieldChange, Reason, RequirementDiff, Snapshot, State,
-    Summary,
+    Summary, Vulnerabilities,
 };
 use crate::server::arguments::{Arguments, Kind, Parameter, choice};
 use crate::server::budget::{self, List, Notices, Packer, Page, Paging, Rows, Verbosity};
@@ -30,6 +30,7 @@ pub static TOOL: Tool = Tool {
         Parameter::new("to", sources::SOURCE, "").required(),
         Parameter::new("mode", Kind::Choice(DiffMode::names), ""),
         VERBOSITY,
+        LIMIT,
         PAGE,
         OUTPUT,
         DRY_RUN,
@@ -55,6 +56,7 @@ struct Args {
     to: SourceArgument,
     mode: Option<String>,
     verbosity: Option<String>,
+    limit: i64,
     page: i64,
     #[serde(flatten)]
     destination: Destination,
@@ -69,6 +71,8 @@ struct Answer<'a> {
     converted_from: Option<Formats>,
     mode: DiffMode,
     summary: Summary,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    vulnerabilities: Option<Vulnerabilities>,
     total: usize,
     returned: usize,
     #[serde(flatten)]
@@ -151,13 +155,15 @@ fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> 
     let verbosity = Verbosity::read(args.verbosity.as_deref(), &mut notices);
 
     let summary = comparison.summary();
+    let kept = limited(args.limit, summary.changed(), "changes", &mut notices);
     let handles = [from.handle(), to.handle()];
     let formats = Formats { from: from.content.converted_from(), to: to.content.converted_from() };
     let packer = Packer {
         advice: if verbosity == Verbosity::Full { "verbosity=concise fits more." } else { "" },
+        capped: kept < summary.changed(),
         ..Packer::new(verbosity.ceiling(), args.page, "changes", notices)
     };
-    let rows = changed_rows(&comparison, verbosity);
+    let rows = changed_rows(&comparison, verbosity, kept);
     let answer =
         packer.pack([List::Paged(&*rows)], |Page { lists: [changes], paging }| Answer {
             from_handle: &handles[0],
@@ -165,6 +171,7 @@ fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> 
             converted_from: formats.from.or(formats.to).map(|_| formats),
             mode,
             summary,
+            vulnerabilities: comparison.vulnerabilities(),
             total: summary.changed(),
             returned: changes.len(),
             delivery: delivery.as_ref(),
@@ -172,7 +179,9 @@ fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> 
             changes,
         })?;
     let total = counted(answer.total, "change");
-    Reply::new(&answer, format!("{mode}: {} of {total} returned ({summary}).", answer.returned))
+    let advisories = answer.vulnerabilities.map(|counts| format!(" {counts}.")).unwrap_or_default();
+    let returned = answer.returned;
+    Reply::new(&answer, format!("{mode}: {returned} of {total} returned ({summary}).{advisories}"))
 }
 
 /// A file as one side of a comparison. It has to be valid: an unreadable requirement would be `absent`.
@@ -216,20 +225,26 @@ pub fn notes(comparison: &Comparison<'_>, inputs: [(&str, &Content); 2]) -> Vec<
     foremost.chain(comparison.remarks()).chain(old).chain(new).collect()
 }
 
-fn changed_rows<'a>(comparison: &'a Comparison<'a>, verbosity: Verbosity) -> Box<dyn Rows + 'a> {
+fn changed_rows<'a>(
+    comparison: &'a Comparison<'a>,
+    verbosity: Verbosity,
+    most: usize,
+) -> Box<dyn Rows + 'a> {
     let is_full = verbosity == Verbosity::Full;
     match comparison {
         Comparison::Temporal(diff) => {
             let changed: Vec<_> =
                 diff.requirements.iter().filter(|each| each.state != State::Unchanged).collect();
             let with_baseline = is_full || diff.has_several_baselines();
-            Box::new(budget::rows(changed.len(), move |index| {
+            Box::new(budget::rows(changed.len().min(most), move |index| {
                 RequirementRow::new(changed[index], with_baseline, is_full)
             }))
         }
         Comparison::System(diff) => {
             let changed = diff.components.iter().filter(|each| each.state != State::Unchanged);
-            Box::new(changed.map(|each| ComponentRow::new(each, is_full)).collect::<Vec<_>>())
+            Box::new(
+                changed.take(most).map(|each| ComponentRow::new(each, is_full)).collect::<Vec<_>>(),
+            )
         }
     }
 }

@@ -6,13 +6,16 @@ mod author;
 pub mod compliance;
 pub mod convert;
 pub mod diff;
+mod finding;
 mod inspect;
 #[cfg(feature = "knowledge")]
 pub mod knowledge;
+mod list;
 mod open;
 mod overview;
 pub mod query;
 mod shared;
+pub mod triage;
 pub mod validate;
 
 use crate::server::tool::Tool;
@@ -25,9 +28,12 @@ pub static ALL: &[&Tool] = &[
     &compliance::TOOL,
     &convert::TOOL,
     &diff::TOOL,
+    &finding::TOOL,
     &inspect::TOOL,
+    &list::TOOL,
     &open::TOOL,
     &query::TOOL,
+    &triage::TOOL,
     &validate::TOOL,
     #[cfg(feature = "knowledge")]
     &knowledge::backfill::TOOL,

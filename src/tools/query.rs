@@ -3,10 +3,10 @@
 use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 
-use super::shared::{NIST, PAGE, SEVERITY, SOURCE, SOURCES, STATUS};
+use super::shared::{LIMIT, MIN_SEVERITY, NIST, PAGE, SEVERITY, SOURCE, SOURCES, STATUS, limited};
 use crate::document::{Severity, Status};
-use crate::engine::filter::{Field, Filter, FilterError};
-use crate::engine::scope::Finding;
+use crate::engine::filter::{Field, Filter, FilterError, Gaps};
+use crate::engine::scope::{Finding, Position, Scope};
 use crate::input::json::Node;
 use crate::server::arguments::{Arguments, Kind, Parameter, choice};
 use crate::server::budget::{self, List, Notices, Packer, Page, Paging, Verbosity};
@@ -19,9 +19,8 @@ use crate::vocabulary::{Vocabulary, vocabulary};
 pub static TOOL: Tool = Tool {
     name: "hdf_query",
     title: "Query requirements",
-    description: "List or count requirements (findings) in HDF results, baselines or raw scans. \
-        Filters AND; values in a list OR. Status is effective (overrides applied). \
-        `total` counts all matches, so limit=1 gives a count. Never returns `code` (read the source file).",
+    description: "List or count requirements (findings) in HDF or raw scans. Filters AND, list values OR. \
+        Status includes overrides. Totals cover all matches, so limit=1 counts. Never returns `code`.",
     profiles: &[Profile::Read, Profile::Hdf],
     annotations: READ_ONLY,
     parameters: &[
@@ -29,21 +28,26 @@ pub static TOOL: Tool = Tool {
         SOURCES,
         STATUS,
         SEVERITY,
-        Parameter::new("impact", Kind::Text, "0 to 1, e.g. >=0.7"),
+        MIN_SEVERITY,
+        Parameter::new("impact", Kind::Text, "e.g. >=0.7"),
         Parameter::new("cci", Kind::List(&Kind::Text), ""),
         NIST,
-        Parameter::new("id", Kind::Text, "Requirement, STIG or CVE id, or a glob"),
+        Parameter::new("id", Kind::Text, "Or a STIG or CVE id; may be a glob"),
         Parameter::new("tag", Kind::List(&Kind::Text), "key:glob"),
-        Parameter::new("search", Kind::Text, "Text in id, title or descriptions"),
-        Parameter::new("baseline", Kind::Text, "Glob on its name; in a set, tool/name"),
-        Parameter::new(
-            "verbosity",
-            Kind::Choice(Verbosity::names),
-            "full adds baseline, tags, descriptions",
-        ),
-        Parameter::new("limit", Kind::Integer, ""),
+        Parameter::new("search", Kind::Text, "In id, title, descriptions"),
+        Parameter::new("baseline", Kind::Text, "Glob; in a set, tool/name"),
+        Parameter::new("verbosity", Kind::Choice(Verbosity::names), "full adds tags, descriptions"),
+        Parameter::new("cwe", Kind::List(&Kind::Text), ""),
+        Parameter::new("cvss", Kind::Text, ""),
+        Parameter::new("epss", Kind::Text, ""),
+        Parameter::new("kev", Kind::Boolean, ""),
+        Parameter::new("package", Kind::Text, ""),
+        Parameter::new("disposition", Kind::List(&Kind::Text), "e.g. waiver"),
+        Parameter::new("codeHas", Kind::Text, "/pointer[=value] in the raw record"),
+        Parameter::new("sort", Kind::Text, "severity"),
+        LIMIT,
         PAGE,
-        Parameter::new("fields", Kind::List(&Kind::Choice(Extra::names)), "Add to each row"),
+        Parameter::new("fields", Kind::List(&Kind::Choice(Extra::names)), ""),
     ],
     always_returns: &[
         ("docType", "string"),
@@ -65,8 +69,15 @@ vocabulary! {
     }
 }
 
+vocabulary! {
+    pub enum Order {
+        Document = "document" | "none",
+        Severity = "severity",
+    }
+}
+
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 struct Args {
     source: Option<SourceArgument>,
     sources: Vec<SourceArgument>,
@@ -79,6 +90,15 @@ struct Args {
     tag: Vec<String>,
     search: Option<String>,
     baseline: Option<String>,
+    min_severity: Option<String>,
+    cwe: Vec<String>,
+    cvss: Option<String>,
+    epss: Option<String>,
+    kev: Option<bool>,
+    package: Option<String>,
+    disposition: Vec<String>,
+    code_has: Option<String>,
+    sort: Option<String>,
     verbosity: Option<String>,
     limit: i64,
     page: i64,
@@ -89,11 +109,21 @@ struct Args {
 struct Answer<'a> {
     #[serde(flatten)]
     header: &'a SubjectHeader<'a>,
-    total: usize,
+    #[serde(flatten)]
+    totals: Totals,
     returned: usize,
     #[serde(flatten)]
     paging: Paging,
     requirements: Vec<budget::Row>,
+}
+
+/// Over all matches, whatever the limit and the page.
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Totals {
+    pub total: usize,
+    result_count: usize,
+    distinct_ids: usize,
 }
 
 #[derive(Serialize)]
@@ -118,20 +148,14 @@ fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> 
         .iter()
         .map(|word| choice("fields", word).map(Extra::name))
         .collect::<Result<IndexSet<_>, _>>()?;
+    let order = args.sort.as_ref().map(|word| choice("sort", word)).transpose()?;
     let subject = Subject::open(&context.workspace, args.source.as_ref(), &args.sources)?;
-    let scope = subject.scope(context.workspace.now());
-
-    let matches = scope.select(&filter);
-    let total = matches.len();
-    let kept = usize::try_from(args.limit)
-        .ok()
-        .filter(|&limit| limit > 0)
-        .map_or(total, |limit| limit.min(total));
+    let scope = subject.scope(context.workspace.now(), context.feeds());
 
     let mut notices = Notices::default();
-    if kept < total {
-        notices.add(format!("limit kept {kept} of {total} matches; raise or drop it for more."));
-    }
+    let (matches, totals) = select(&scope, &filter, order, &mut notices);
+    let total = totals.total;
+    let kept = limited(args.limit, total, "matches", &mut notices);
     let verbosity = Verbosity::read(args.verbosity.as_deref(), &mut notices);
     let header = subject.introduce(&scope, &mut notices);
     let (advice, copied): (_, &[_]) = match verbosity {
@@ -150,7 +174,7 @@ fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> 
         ..Packer::new(verbosity.ceiling(), args.page, "requirements", notices)
     };
     let answer = packer.pack([List::Paged(&rows)], |Page { lists: [requirements], paging }| {
-        Answer { header: &header, total, returned: requirements.len(), paging, requirements }
+        Answer { header: &header, totals, returned: requirements.len(), paging, requirements }
     })?;
     Reply::new(
         &answer,
@@ -163,12 +187,49 @@ fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> 
     )
 }
 
+/// The matches in order, with notices on the evidence that the filter had, or had not.
+pub fn select(
+    scope: &Scope<'_>,
+    filter: &Filter,
+    order: Option<Order>,
+    notices: &mut Notices,
+) -> (Vec<Position>, Totals) {
+    let mut matches = scope.select(filter);
+    if order == Some(Order::Severity) {
+        matches.sort_by_cached_key(|&position| {
+            let effective = scope.finding(position).effective;
+            // The bits of a number that is not negative sort as it does.
+            (effective.severity, std::cmp::Reverse(effective.impact.abs().to_bits()))
+        });
+    }
+    notices.extend(Gaps::of(filter, scope).map(|gaps| {
+        format!("There is {}, so the filter says nothing about those.", gaps.describe())
+    }));
+    notices.extend(scope.evidence().ages());
+    let results = matches.iter().map(|&position| scope.requirement(position).results().total());
+    let totals = Totals {
+        total: matches.len(),
+        result_count: results.sum(),
+        distinct_ids: scope.distinct_ids(&matches),
+    };
+    (matches, totals)
+}
+
 impl Args {
     fn filter(&self) -> Result<Filter, FilterError> {
+        let kev = self.kev.map(|kev| kev.to_string());
         Filter::of([
             (Field::Impact, self.impact.as_slice()),
             (Field::Status, &self.status),
             (Field::Severity, &self.severity),
+            (Field::MinSeverity, self.min_severity.as_slice()),
+            (Field::Cwe, &self.cwe),
+            (Field::Cvss, self.cvss.as_slice()),
+            (Field::Epss, self.epss.as_slice()),
+            (Field::Kev, kev.as_slice()),
+            (Field::Package, self.package.as_slice()),
+            (Field::Disposition, &self.disposition),
+            (Field::CodeHas, self.code_has.as_slice()),
             (Field::Cci, &self.cci),
             (Field::Nist, &self.nist),
             (Field::Id, self.id.as_slice()),

@@ -1,7 +1,7 @@
 //! What a file's bytes turn out to be: HDF, a scan that converts to HDF, or neither.
 
 use super::{AccessError, Loaded};
-use crate::convert::{self, ConvertError, Converter, Job, Options};
+use crate::convert::{self, ConvertError, Converter, Job, Options, Undetected};
 use crate::digest::Digest;
 use crate::document::schema::{self, Mode};
 use crate::document::{DocType, Document};
@@ -101,25 +101,41 @@ impl Content {
     }
 }
 
+/// Whose a file is.
+pub(super) enum Claim {
+    Hdf(DocType),
+    Scan(&'static Converter),
+    Nobody(Undetected),
+}
+
 /// Valid HDF is HDF, whatever else it resembles. Otherwise a converter's claim comes first, since
 /// scanners use HDF's root names too: an SBOM has `components`.
+pub(super) fn claim(body: &Body) -> Claim {
+    let converter = convert::detect(body);
+    if let Body::Json(tree) = body
+        && let Some(doc_type) = DocType::detect(tree.root())
+        && (converter.is_err() || schema::is_valid(tree.root(), doc_type, Mode::Lenient))
+    {
+        return Claim::Hdf(doc_type);
+    }
+    converter.map_or_else(Claim::Nobody, Claim::Scan)
+}
+
 fn interpret(body: Body, job: Job, notes: &mut Vec<String>) -> Reading {
-    let doc_type = if let Body::Json(tree) = &body { DocType::detect(tree.root()) } else { None };
-    match (convert::detect(&body), doc_type, body) {
-        (claim, Some(doc_type), Body::Json(tree))
-            if claim.is_err() || schema::is_valid(tree.root(), doc_type, Mode::Lenient) =>
-        {
-            Reading::Hdf(Document::new(tree, doc_type))
-        }
-        (Ok(converter), _, body) => {
+    let unrecognised = |why: Undetected, body: &Body| Reading::Unrecognised {
+        reason: why.describe(body),
+        line: 0,
+    };
+    match (claim(&body), body) {
+        (Claim::Hdf(doc_type), Body::Json(tree)) => Reading::Hdf(Document::new(tree, doc_type)),
+        (Claim::Scan(converter), body) => {
             converted(converter, body, job, notes).unwrap_or_else(|error| Reading::Refused {
                 format: converter.name,
                 reason: error.to_string(),
             })
         }
-        (Err(undetected), _, body) => {
-            Reading::Unrecognised { reason: undetected.describe(&body), line: 0 }
-        }
+        (Claim::Nobody(why), body) => unrecognised(why, &body),
+        (Claim::Hdf(_), body) => unrecognised(Undetected::Unknown { likely: Vec::new() }, &body),
     }
 }
 

@@ -11,6 +11,7 @@ mod product;
 mod reader;
 mod root;
 mod stamp;
+mod survey;
 mod target;
 
 use std::path::PathBuf;
@@ -27,6 +28,7 @@ pub use product::{InvalidProduct, Product};
 pub use root::FileKey;
 use root::Root;
 use stamp::Stamp;
+pub use survey::Survey;
 pub use target::{Contents, MISSING_FOLDER, Target};
 
 use crate::time::{Clock, Timestamp};

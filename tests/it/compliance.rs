@@ -119,3 +119,22 @@ fn nothing_to_score_is_said_in_the_payload_and_the_gist() {
     assert_mentions(&result["structuredContent"]["notice"], &["Nothing is scored"]);
     assert_mentions(&result["content"][0]["text"], &["Nothing to score"]);
 }
+
+#[test]
+fn the_percentage_comes_with_the_figures_behind_it() {
+    let decided = |members| json!({"statusOverrides": [waiver(members)], "cwe": ["CWE-79"]});
+    let (_folder, mut server) = Folder::serving(&results([
+        requirement("mixed", 0.5, &["passed", "passed", "failed"]),
+        requirement("unscored", 0.0, &["notReviewed"]),
+        failed("waived", decided(json!({"status": "passed"}))),
+        failed("lapsed", decided(json!({"status": "passed", "expiresAt": PAST}))),
+        failed("rerated", decided(json!({"impact": {"value": 0.1}}))),
+    ]));
+    let answer = server.call("hdf_compliance", json!({"source": "doc.json", "groupBy": "cwe"}));
+    let results =
+        json!({"passed": 2, "failed": 4, "notApplicable": 0, "notReviewed": 1, "error": 0});
+    let expected = json!({"scored": {"passed": 1, "of": 4}, "results": results, "overridden": 1, "groupCount": 1});
+    assert_includes(&answer, expected);
+    let answer = server.call("hdf_compliance", json!({"source": "doc.json", "groupBy": "tool"}));
+    assert_includes(&answer, json!({"groupCount": 0, "groups": [{"group": "unlabeled"}]}));
+}

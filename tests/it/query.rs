@@ -267,3 +267,71 @@ fn an_invalid_document_answers_from_what_can_be_read() {
         json!({"valid": false, "counts": {"failed": {"total": 2}}}),
     );
 }
+
+fn vulnerabilities() -> (Folder, Server) {
+    let package = |purl| json!([{"purl": purl}]);
+    let first = json!({
+        "cwe": ["CWE-79"], "tags": {"cve": ["CVE-2020-8203"]}, "impact": 0.3,
+        "cvss": [{"version": "3.1", "baseScore": 9.1}],
+        "affectedPackages": package("pkg:npm/%40scope/ui@1.0.0?arch=x"),
+        "code": r#"{"fix": {"state": "a=b", "versions": [2.0], "known": true, "none": null}}"#,
+    });
+    let second = json!({
+        "epss": {"score": 0.5, "percentile": 0.9, "date": "2020-01-01"}, "impact": 0.9,
+        "kev": {"inKev": true, "dateAdded": "2020-01-01", "dueDate": "2020-02-01"},
+        "affectedPackages": package("pkg:maven/org.acme/core@2.0"),
+        "statusOverrides": [waiver(json!({"status": "passed"}))],
+        "code": "describe file('/etc') do end",
+    });
+    let repeat = requirement("b", 0.7, &["failed", "passed"]);
+    Folder::serving(&results([failed("a", first), failed("b", second), repeat]))
+}
+
+#[test]
+fn vulnerability_filters_pick_by_evidence_package_and_record() {
+    let (_folder, mut server) = vulnerabilities();
+    let cases = json!([
+        [{"minSeverity": "high"}, "bb"], [{"minSeverity": "low"}, "abb"], [{"cwe": 79}, "a"],
+        [{"cvss": ">=9"}, "a"], [{"epss": ">0.1"}, "b"], [{"kev": true}, "b"], [{"kev": "false"}, "ab"],
+        [{"disposition": "waiver"}, "b"], [{"id": "cve-2020-8203"}, "a"],
+        [{"package": "@scope/ui"}, "a"], [{"package": "core"}, "b"], [{"package": "cor"}, ""],
+        [{"package": "org.acme:core@2.*"}, "b"], [{"package": "pkg:npm/*@1.0.0"}, "a"],
+        [{"codeHas": "/fix/versions/0"}, "a"], [{"codeHas": "/fix/versions/1"}, ""],
+        [{"codeHas": "/fix/state=a=b"}, "a"], [{"codeHas": "/fix/state=a"}, ""],
+        [{"codeHas": "fix/versions/0=2"}, "a"], [{"codeHas": "/fix/known=true"}, "a"],
+        [{"codeHas": "/fix/none"}, "a"], [{"sort": "severity"}, "bba"],
+    ]);
+    for case in cases.as_array().unwrap() {
+        assert_eq!(server.ids("doc.json", case[0].clone()).concat(), case[1], "{case}");
+    }
+}
+
+#[test]
+fn totals_cover_all_matches_in_a_document_or_a_set() {
+    let (_folder, mut server) = vulnerabilities();
+    let answer =
+        server.call("hdf_query", json!({"source": "doc.json", "limit": 1, "sort": "severity"}));
+    let first = json!([{"severity": "critical"}]);
+    assert_includes(
+        &answer,
+        json!({"total": 3, "resultCount": 4, "distinctIds": 2, "requirements": first}),
+    );
+    let answer = server
+        .call("hdf_query", json!({"sources": ["doc.json", "doc.json"], "minSeverity": "high"}));
+    assert_includes(&answer, json!({"total": 4, "resultCount": 6, "distinctIds": 1}));
+}
+
+#[test]
+fn a_filter_on_data_that_the_document_lacks_says_so_and_fails_a_gate() {
+    let (_folder, mut server) = Folder::serving(&results([failed("a", json!({}))]));
+    let filters = json!({"kev": true, "epss": ">0", "cvss": ">0", "cwe": "79", "package": "*", "codeHas": "/a"});
+    for (name, value) in filters.as_object().unwrap() {
+        let lack = format!("no {name} data for 1 requirement");
+        let answer = server.call("hdf_query", json!({"source": "doc.json", name: value}));
+        assert_mentions(&answer["notice"], &[&lack]);
+        let threshold = json!({"inline": {"rules": [{"where": {name: value}, "max": 0}]}});
+        let answer =
+            server.call("hdf_compliance", json!({"source": "doc.json", "threshold": threshold}));
+        assert_mentions(&answer["thresholdVerdict"]["failures"][0], &[&lack]);
+    }
+}

@@ -25,6 +25,10 @@ fn the_skill_s_sample_calls_do_what_it_says_with_the_gate_open_or_shut() {
             answers.push(server.call(tool, arguments));
         }
         let expected = json!([
+            {"documents": [{"kind": "grype"}, {"kind": "openvex"}, {"kind": "results"}]},
+            {"by": "vulnerability", "open": 6, "waived": 1},
+            {"by": "package", "total": 5},
+            {"id": "Grype/CVE-2021-44228", "status": "failed"},
             {"requirements": [{"id": "WEB-02"}]},
             {"itemCount": 1},
             {"changedRequirementCount": 1, "unmatched": []},

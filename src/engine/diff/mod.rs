@@ -11,12 +11,14 @@ mod remarks;
 mod summary;
 mod system;
 mod temporal;
+mod vulnerabilities;
 
 pub use fields::FieldChange;
 pub use reasons::Reason;
 pub use summary::{State, Summary};
 pub use system::{ComponentDiff, SystemDiff};
 pub use temporal::{RequirementDiff, TemporalDiff};
+pub use vulnerabilities::Vulnerabilities;
 
 use crate::document::{DocType, Document};
 use crate::time::Timestamp;
@@ -68,6 +70,13 @@ impl<'a> Comparison<'a> {
         match self {
             Self::Temporal(diff) => diff.summary,
             Self::System(diff) => diff.summary,
+        }
+    }
+
+    pub fn vulnerabilities(&self) -> Option<Vulnerabilities> {
+        match self {
+            Self::Temporal(diff) => diff.vulnerabilities,
+            Self::System(_) => None,
         }
     }
 

@@ -5,7 +5,7 @@ use super::matching::{self, Match, Placed};
 use super::packages::Package;
 use super::pairing::Pair;
 use super::reasons::{self, Reason};
-use super::{Snapshot, State, Summary};
+use super::{Snapshot, State, Summary, Vulnerabilities};
 use crate::document::{Baseline, Requirement, Status};
 use crate::engine::status::Effective;
 use crate::text::Decimal;
@@ -15,6 +15,7 @@ const TRACKED_FIELDS: &[&str] = &["impact", "severity", "tags"];
 
 pub struct TemporalDiff<'a> {
     pub summary: Summary,
+    pub(super) vulnerabilities: Option<Vulnerabilities>,
     /// Sorted by id, the unchanged ones included.
     pub requirements: Vec<RequirementDiff<'a>>,
     /// The old scan's in its order, then those that only the new one has.
@@ -45,7 +46,8 @@ impl<'a> TemporalDiff<'a> {
             requirements.push(RequirementDiff::new(&found, judged_at, times));
         });
         let summary = requirements.iter().map(|requirement| requirement.state).collect();
-        Self { summary, requirements, baselines, times }
+        let vulnerabilities = Vulnerabilities::between(old.document, new.document);
+        Self { summary, vulnerabilities, requirements, baselines, times }
     }
 
     /// Whether it takes a baseline's name to say where a requirement is.

@@ -4,9 +4,12 @@ use super::Field;
 use super::comparison::Comparison;
 use super::pattern::Pattern;
 use crate::document::{DecisionKind, OverrideType, PoamType, Requirement, Severity, Status};
+use crate::engine::advisories::cves;
 use crate::engine::identifiers::{cwe_numbers, nist_covers, unprefixed_advisory, weaknesses};
-use crate::engine::scope::Finding;
+use crate::engine::package::Package;
+use crate::engine::scope::{Finding, Scope};
 use crate::engine::status::{disposition, is_live, latest_decision};
+use crate::input::json::{Node, Pointer};
 use crate::time::Timestamp;
 use crate::vocabulary::{Vocabulary, vocabulary};
 
@@ -14,6 +17,7 @@ use crate::vocabulary::{Vocabulary, vocabulary};
 pub enum Condition {
     Status(Status),
     Severity(Severity),
+    MinSeverity(Severity),
     Impact(Comparison),
     RawImpact(Comparison),
     Disposition(OverrideType),
@@ -27,10 +31,12 @@ pub enum Condition {
     Nist(String),
     Tag(String, Pattern),
     Cwe(String),
+    Package(Pattern),
     Cvss(Comparison),
     Epss(Comparison),
     Kev(Truth),
     Search(Pattern),
+    CodeHas(Pointer, Option<String>),
 }
 
 vocabulary! {
@@ -55,6 +61,7 @@ impl Condition {
         Ok(match field {
             Field::Status => Self::Status(word(value)?),
             Field::Severity => Self::Severity(word(value)?),
+            Field::MinSeverity => Self::MinSeverity(word(value)?),
             Field::Impact => Self::Impact(comparison(value)?),
             Field::RawImpact => Self::RawImpact(comparison(value)?),
             Field::Disposition => Self::Disposition(word(value)?),
@@ -71,19 +78,28 @@ impl Condition {
             Field::Nist => Self::Nist(value.to_owned()),
             Field::Tag => keyed_glob(value, Self::Tag)?,
             Field::Cwe => Self::Cwe(weakness(value)?),
+            Field::Package => Self::Package(glob(value)?),
             Field::Cvss => Self::Cvss(comparison(value)?),
             Field::Epss => Self::Epss(comparison(value)?),
             Field::Kev => Self::Kev(word(value)?),
             Field::Search => Self::Search(Pattern::substring(value).ok_or_else(shorter_text)?),
+            Field::CodeHas => match value.split_once('=') {
+                Some((pointer, value)) => {
+                    Self::CodeHas(Pointer::parse(pointer), Some(value.to_owned()))
+                }
+                None => Self::CodeHas(Pointer::parse(value), None),
+            },
         })
     }
 
-    pub fn holds_for(&self, finding: &Finding<'_>, now: Timestamp) -> bool {
+    pub fn holds_for(&self, finding: &Finding<'_>, scope: &Scope<'_>) -> bool {
+        let now = scope.now;
         let Finding { requirement, baseline, effective } = *finding;
         let latest = || latest_decision(requirement.decisions(), now);
         match self {
             Self::Status(status) => effective.status == *status,
             Self::Severity(severity) => effective.severity == *severity,
+            Self::MinSeverity(least) => effective.severity.is_at_least(*least),
             Self::Impact(comparison) => comparison.holds_for(effective.impact),
             Self::RawImpact(comparison) => comparison.holds_for(requirement.impact()),
             Self::Disposition(kind) => latest().map(disposition) == Some(*kind),
@@ -96,10 +112,13 @@ impl Condition {
             Self::Id(id) => {
                 requirement.id() == id
                     || other_ids(requirement).any(|other| other.eq_ignore_ascii_case(id))
+                    || (may_name_cve(id)
+                        && cves(requirement).iter().any(|cve| cve.eq_ignore_ascii_case(id)))
             }
             Self::IdGlob(glob) => {
                 glob.matches(requirement.id())
                     || other_ids(requirement).any(|other| glob.matches(other))
+                    || cves(requirement).iter().any(|cve| glob.matches(cve))
             }
             Self::Cci(cci) => requirement.tag("cci").any(|found| found.eq_ignore_ascii_case(cci)),
             Self::Nist(wanted) => {
@@ -107,17 +126,24 @@ impl Condition {
             }
             Self::Tag(key, glob) => requirement.tag(key).any(|value| glob.matches(value)),
             Self::Cwe(number) => weaknesses(requirement).any(|found| found == number),
+            Self::Package(glob) => Package::all_of(requirement).any(|it| goes_by(&it, glob)),
             Self::Cvss(comparison) => {
                 requirement.cvss().is_some_and(|score| comparison.holds_for(score))
             }
-            Self::Epss(comparison) => {
-                requirement.epss().is_some_and(|score| comparison.holds_for(score))
-            }
-            Self::Kev(truth) => requirement.in_kev().unwrap_or(false) == (*truth == Truth::True),
+            Self::Epss(comparison) => scope
+                .evidence()
+                .highest_epss(finding)
+                .is_some_and(|score| comparison.holds_for(score)),
+            Self::Kev(truth) => scope.evidence().is_exploited(finding) == (*truth == Truth::True),
             Self::Search(text) => [requirement.id(), requirement.title()]
                 .into_iter()
                 .chain(requirement.descriptions())
                 .any(|part| text.matches(part)),
+            Self::CodeHas(pointer, wanted) => requirement.record().is_some_and(|record| {
+                let found = pointer.follow(record.root());
+                found
+                    .is_ok_and(|found| wanted.as_ref().is_none_or(|wanted| reads_as(found, wanted)))
+            }),
         }
     }
 }
@@ -127,6 +153,26 @@ fn other_ids(requirement: Requirement<'_>) -> impl Iterator<Item = &str> {
     let stig_names =
         ["stig_id", "gid", "gtitle"].into_iter().flat_map(move |key| requirement.tag(key));
     unprefixed_advisory(requirement.id()).into_iter().chain(stig_names)
+}
+
+/// Saves looking through a requirement's tags for any other id.
+fn may_name_cve(id: &str) -> bool {
+    id.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("CVE-"))
+}
+
+/// By its name, with or without its namespace; by `name@version`; or by its purl.
+fn goes_by(package: &Package<'_>, glob: &Pattern) -> bool {
+    let bare_name = package.name.rsplit(['/', ':']).next();
+    let bare_purl = package.purl.and_then(|purl| purl.split(['?', '#']).next());
+    let names = [Some(&*package.name), bare_name, package.purl, bare_purl];
+    names.into_iter().flatten().any(|name| glob.matches(name)) || glob.matches(&package.to_string())
+}
+
+/// Whether a value is this text, or is what the text spells in JSON.
+fn reads_as(value: Node<'_>, text: &str) -> bool {
+    value.as_str() == Some(text)
+        || value.as_f64().is_some_and(|number| text.parse() == Ok(number))
+        || value.to_compact() == text
 }
 
 fn has_live_poam(requirement: Requirement<'_>, now: Timestamp) -> bool {

@@ -4,14 +4,14 @@
 
 mod comparison;
 mod condition;
+mod gaps;
 mod pattern;
 
 use condition::Condition;
+pub use gaps::Gaps;
 
-use super::scope::Finding;
-use crate::document::{Document, Requirement};
+use super::scope::{Finding, Scope};
 use crate::text::quoted;
-use crate::time::Timestamp;
 use crate::vocabulary::vocabulary;
 
 vocabulary! {
@@ -19,6 +19,7 @@ vocabulary! {
     pub enum Field {
         Status = "status",
         Severity = "severity",
+        MinSeverity = "minSeverity",
         Impact = "impact",
         RawImpact = "rawImpact",
         Disposition = "disposition",
@@ -31,31 +32,18 @@ vocabulary! {
         Nist = "nist",
         Tag = "tag",
         Cwe = "cwe",
+        Package = "package",
         Cvss = "cvss",
         Epss = "epss",
         Kev = "kev",
         Search = "search",
+        CodeHas = "codeHas",
     }
 }
 
 impl Field {
     pub fn is_numeric(self) -> bool {
         matches!(self, Self::Impact | Self::RawImpact | Self::Cvss | Self::Epss)
-    }
-
-    /// Whether the document's scanner reports this field at all.
-    pub fn is_reported_in(self, document: &Document) -> bool {
-        document.requirements().any(|requirement| self.is_reported_for(requirement) != Some(false))
-    }
-
-    /// For the fields that only some scanners report, whether the requirement has it.
-    pub fn is_reported_for(self, requirement: Requirement<'_>) -> Option<bool> {
-        match self {
-            Self::Cvss => Some(requirement.cvss().is_some()),
-            Self::Epss => Some(requirement.epss().is_some()),
-            Self::Kev => Some(requirement.in_kev().is_some()),
-            _ => None,
-        }
     }
 }
 
@@ -110,8 +98,8 @@ impl Clause {
         Ok(Self { field, any_of, negated })
     }
 
-    pub fn admits(&self, finding: &Finding<'_>, now: Timestamp) -> bool {
-        self.any_of.iter().any(|condition| condition.holds_for(finding, now)) != self.negated
+    pub fn admits(&self, finding: &Finding<'_>, scope: &Scope<'_>) -> bool {
+        self.any_of.iter().any(|condition| condition.holds_for(finding, scope)) != self.negated
     }
 }
 
@@ -132,11 +120,7 @@ impl Filter {
         self.clauses.insert(position, clause);
     }
 
-    pub fn clauses(&self) -> &[Clause] {
-        &self.clauses
-    }
-
-    pub fn admits(&self, finding: &Finding<'_>, now: Timestamp) -> bool {
-        self.clauses.iter().all(|clause| clause.admits(finding, now))
+    pub fn admits(&self, finding: &Finding<'_>, scope: &Scope<'_>) -> bool {
+        self.clauses.iter().all(|clause| clause.admits(finding, scope))
     }
 }

@@ -3,10 +3,9 @@
 use hashbrown::HashMap;
 
 use super::{Bucket, BucketBounds, Level, Policy, Rule, Threshold};
-use crate::document::{Requirement, Severity, Status};
+use crate::document::{Severity, Status};
 use crate::engine::counts::{BUCKETS, Counts, Percent};
-use crate::engine::filter::{Clause, Field};
-use crate::engine::identifiers::unprefixed_advisory;
+use crate::engine::filter::Gaps;
 use crate::engine::scope::{Finding, Scope};
 use crate::engine::status::Effective;
 use crate::text::counted;
@@ -222,7 +221,7 @@ impl Bucket {
 
 impl Rule {
     fn judge<'a>(&self, scope: &'a Scope<'_>, failures: &mut Vec<Failure<'a>>) {
-        let matching = || scope.findings().filter(|finding| self.filter.admits(finding, scope.now));
+        let matching = || scope.findings().filter(|finding| self.filter.admits(finding, scope));
         let (label, count) = (&self.label, matching().count());
         let before = failures.len();
         if let Some(max) = self.matches.max.filter(|&max| count > max) {
@@ -239,67 +238,11 @@ impl Rule {
 
     /// A rule that holds only if the unknown turns out well does not hold.
     fn judge_missing_evidence<'a>(&self, scope: &'a Scope<'_>) -> Option<Failure<'a>> {
-        let evidence = Evidence::of(scope, self.filter.clauses());
-        let (mut certain, mut undecided, mut fields) = (0, Vec::new(), Vec::new());
-        for finding in scope.findings() {
-            let clauses = self.filter.clauses().iter();
-            let is_unknown = |clause: &Clause| evidence.lacks(clause.field, &finding);
-            if clauses
-                .clone()
-                .all(|clause| is_unknown(clause) || clause.admits(&finding, scope.now))
-            {
-                match clauses.clone().find(|clause| is_unknown(clause)) {
-                    None => certain += 1,
-                    Some(clause) => {
-                        undecided.push(finding);
-                        fields.extend(
-                            (!fields.contains(&clause.field.to_string()))
-                                .then(|| clause.field.to_string()),
-                        );
-                    }
-                }
-            }
-        }
-        let could_break = self.matches.max.is_some_and(|max| certain + undecided.len() > max)
-            || self.matches.min.is_some_and(|min| certain < min);
-        could_break.then(|| {
-            let (fields, count) = (fields.join(" or "), counted(undecided.len(), "requirement"));
-            Failure::new(
-                format!("{}: cannot be judged, no {fields} data for {count}", self.label),
-                undecided,
-            )
-        })
+        let gaps = Gaps::of(&self.filter, scope)?;
+        let (least, most) = (gaps.certain, gaps.certain + gaps.undecided.len());
+        let could_break = self.matches.max.is_some_and(|max| most > max)
+            || self.matches.min.is_some_and(|min| least < min);
+        let message = format!("{}: cannot be judged, {}", self.label, gaps.describe());
+        could_break.then(|| Failure::new(message, gaps.undecided))
     }
-}
-
-/// Which documents of a scope report each of the fields that only some scanners do.
-struct Evidence(Vec<(Field, Vec<bool>)>);
-
-impl Evidence {
-    fn of(scope: &Scope<'_>, clauses: &[Clause]) -> Self {
-        let reported = |field: Field| {
-            scope.documents().iter().map(|document| field.is_reported_in(document)).collect()
-        };
-        Self(clauses.iter().map(|clause| (clause.field, reported(clause.field))).collect())
-    }
-
-    fn lacks(&self, field: Field, finding: &Finding<'_>) -> bool {
-        let requirement = finding.requirement;
-        if field.is_reported_for(requirement) != Some(false) || requirement.is_placeholder() {
-            return false;
-        }
-        let scanner_reports_it = self
-            .0
-            .iter()
-            .any(|(known, reported)| *known == field && reported[finding.baseline.document]);
-        // Scanners mark only what is in the KEV catalogue, but every vulnerability has a score.
-        !scanner_reports_it || (field != Field::Kev && is_vulnerability(requirement))
-    }
-}
-
-fn is_vulnerability(requirement: Requirement<'_>) -> bool {
-    let id = requirement.id();
-    id.starts_with("CVE-")
-        || unprefixed_advisory(id).is_some()
-        || requirement.node().list("affectedPackages").next().is_some()
 }

@@ -8,6 +8,7 @@ mod de;
 mod node;
 mod parse;
 mod patch;
+mod pointer;
 mod ser;
 mod tree;
 
@@ -15,6 +16,7 @@ pub use de::Record;
 pub use node::{Elements, Kind, Members, Node, NodeId};
 pub use parse::{MAX_DEPTH, PADDING, ParseError};
 pub use patch::Patched;
+pub use pointer::Pointer;
 pub use tree::Tree;
 
 #[cfg(test)]

@@ -2,12 +2,14 @@
 
 mod notices;
 mod packer;
+mod pieces;
 mod shorten;
 
 use std::io;
 
 pub use notices::Notices;
 pub use packer::{List, Packer, Page, Paging, Row, Rows, rows};
+pub use pieces::{fitted, joined, pieces, split_within};
 use serde::Serialize;
 
 use crate::text::quoted;

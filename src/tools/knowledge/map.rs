@@ -141,7 +141,7 @@ fn of_finding(
     notices: &mut Notices,
 ) -> Result<Starts, ToolError> {
     let subject = Subject::open(&context.workspace, Some(source), &[])?;
-    let scope = subject.scope(context.workspace.now());
+    let scope = subject.scope(context.workspace.now(), context.feeds());
     let matches = scope.select(&Filter::of([(Field::Id, &[id.to_owned()][..])])?);
     if matches.is_empty() {
         return Err(ToolError::argument(

@@ -281,3 +281,26 @@ fn what_cannot_be_compared_is_refused() {
         assert_mentions(&error["nextCall"], &[other]);
     }
 }
+
+#[test]
+fn vulnerabilities_are_counted_once_and_only_a_cure_fixes_one() {
+    let about = |id, purl| failed(id, json!({"affectedPackages": [{"purl": purl}]}));
+    let waived = json!({"statusOverrides": [waiver(json!({"status": "passed"}))]});
+    let old = results([
+        about("Grype/CVE-2020-0001", "pkg:npm/a@1"),
+        about("Grype/CVE-2020-0001", "pkg:npm/b@1"),
+        about("Grype/CVE-2020-0002", "pkg:npm/a@1"),
+        about("Grype/CVE-2020-0003", "pkg:npm/a@1"),
+        failed("setting", json!({})),
+    ]);
+    let new = results([
+        about("Trivy/CVE-2020-0001", "pkg:npm/a@2"),
+        merged(about("Grype/CVE-2020-0003", "pkg:npm/a@2"), waived),
+        about("Grype/GHSA-aaaa-bbbb-cccc", "pkg:npm/a@2"),
+    ]);
+    let folder = Folder::new();
+    let mut server = folder.write_json("old.json", &old).write_json("new.json", &new).serve();
+    let answer = server.call("hdf_diff", json!({"from": "old.json", "to": "new.json", "limit": 2}));
+    assert_eq!(answer["vulnerabilities"], json!({"fixed": 1, "new": 1, "persisting": 2}));
+    assert_includes(&answer, json!({"returned": 2, "truncated": true, "changes": [{}, {}]}));
+}

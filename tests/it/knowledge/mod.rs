@@ -1,6 +1,7 @@
 //! The knowledge index, through `hdf kb` and the tools.
 
 mod corpus;
+mod evidence;
 mod import;
 mod mirror;
 mod read;

@@ -1,0 +1,124 @@
+//! `hdf triage`.
+
+use serde::Serialize;
+
+use super::paint::Tone;
+use super::shell::{Shell, print_json, print_line, report_notices};
+use super::table::{Cell, Table};
+use super::{CliError, Exit};
+use crate::engine::triage::{By, Item, Provenance};
+use crate::server::arguments::choice;
+use crate::server::budget::Notices;
+use crate::text::{Decimal, counted};
+use crate::tools::triage::{Overview, rank, read_inventory};
+
+/// Rank the open findings: known exploitation first, then EPSS, CVSS and severity
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  hdf triage grype.json snyk.json --by package --limit 10")]
+pub struct Triage {
+    /// Results or raw scans
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<String>,
+
+    /// One item for each vulnerability, package, weakness or file
+    #[arg(long, default_value = "vulnerability", value_name = "KEY")]
+    by: String,
+    /// Leave out findings below critical, high, medium or low
+    #[arg(long, value_name = "SEVERITY")]
+    min_severity: Option<String>,
+    /// An SBOM whose packages are counted as affected or not
+    #[arg(long, value_name = "FILE")]
+    inventory: Option<String>,
+    /// Print at most this many; 0 for all
+    #[arg(short, long, default_value_t = 0, value_name = "N")]
+    limit: usize,
+}
+
+#[derive(Serialize)]
+struct Output<'a> {
+    #[serde(flatten)]
+    overview: &'a Overview,
+    items: &'a [Item<'a>],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    notice: Option<String>,
+}
+
+impl Triage {
+    pub fn run(self, shell: &Shell) -> Result<Exit, CliError> {
+        let by = choice("--by", &self.by)?;
+        let least = self.min_severity.map(|word| choice("--min-severity", &word)).transpose()?;
+        let subject = shell.subject(&self.files)?;
+        let inventory = self.inventory.map(|path| shell.load(&path)).transpose()?;
+        let inventory = inventory.map(read_inventory).transpose()?;
+        let scope = subject.scope(shell.now(), shell.feeds()?);
+        let mut notices = Notices::default();
+        let (triage, overview) = rank(&scope, by, least, inventory.as_ref(), &mut notices)?;
+        let shown = if self.limit == 0 { overview.total } else { self.limit.min(overview.total) };
+        let items: Vec<_> = (0..shown).filter_map(|rank| triage.item(rank)).collect();
+        if shown < overview.total {
+            notices.add(format!("Showing {shown} of {} items.", overview.total));
+        }
+        subject.introduce(&scope, &mut notices);
+
+        if shell.globals.json {
+            print_json(&Output { overview: &overview, items: &items, notice: notices.finish("") })?;
+        } else {
+            if !items.is_empty() {
+                shell.print_table(&table(by, &items))?;
+                print_line("")?;
+            }
+            print_overview(&overview)?;
+        }
+        report_notices(&notices);
+        Ok(Exit::SUCCESS)
+    }
+}
+
+fn table(by: By, items: &[Item<'_>]) -> Table {
+    const UNKNOWN: &str = "?";
+
+    let last = if by == By::Vulnerability { "IN" } else { "WORST" };
+    let mut table = Table::new(["ID", "FINDINGS", "SEVERITY", "KEV", "EPSS", "CVSS", "FIX", last]);
+    for item in items {
+        let score = |score: Option<Decimal>, digits| {
+            Cell::number(score.map_or(UNKNOWN.to_owned(), |score| format!("{:.digits$}", score.0)))
+        };
+        let fix = match (&item.fix, item.clears) {
+            (Some(fix), Some(clears)) => {
+                format!("{} → {fix} (clears {clears})", item.versions.join(", "))
+            }
+            (Some(fix), None) => fix.clone(),
+            (None, _) => "-".to_owned(),
+        };
+        let about = item.worst.or(item.title.as_deref());
+        table.add([
+            Cell::text(&item.id),
+            Cell::number(item.findings),
+            Cell::toned(item.severity, item.severity),
+            match item.kev {
+                Some(true) => Cell::toned(Tone::Bad, "yes"),
+                Some(false) => Cell::text("no"),
+                None => Cell::text(UNKNOWN),
+            },
+            score(item.epss, 3),
+            score(item.cvss, 1),
+            Cell::text(fix),
+            Cell::text(about.map_or_else(|| item.packages.join(", "), str::to_owned)),
+        ]);
+    }
+    table
+}
+
+fn print_overview(overview: &Overview) -> Result<(), CliError> {
+    print_line(format_args!("{} from {}", counted(overview.total, "item"), overview.tally))?;
+    if let Some(exposure) = overview.inventory {
+        let packages = counted(exposure.packages, "package");
+        let (affected, unaffected) = (exposure.affected, exposure.unaffected);
+        print_line(format_args!("Inventory: {packages}, {affected} affected, {unaffected} not"))?;
+    }
+    let evidence = overview.evidence.iter().map(|(kind, Provenance { from, age_days, .. })| {
+        let age = age_days.map(|days| format!(" ({} old)", counted(days, "day")));
+        format!("{} {from}{}", kind.to_uppercase(), age.unwrap_or_default())
+    });
+    print_line(format_args!("Evidence: {}", evidence.collect::<Vec<_>>().join(", ")))
+}

@@ -1,0 +1,42 @@
+//! Two scans compared by advisory, so that an upgrade that leaves a flaw in place is no change.
+
+use std::fmt;
+
+use hashbrown::HashSet;
+use serde::Serialize;
+
+use crate::document::{Document, Status};
+use crate::engine::advisories::Advisories;
+use crate::engine::status::worst;
+
+/// Counts of distinct advisories. One that is waived or ignored is still there.
+#[derive(Debug, Clone, Copy, Serialize)]
+pub struct Vulnerabilities {
+    fixed: usize,
+    new: usize,
+    persisting: usize,
+}
+
+impl Vulnerabilities {
+    /// `None` if neither scan reports any.
+    pub(super) fn between(old: &Document, new: &Document) -> Option<Self> {
+        let advisories = Advisories::among(old.requirements().chain(new.requirements()));
+        let [old, new] = [old, new].map(|scan| {
+            let present = scan.requirements().filter(|requirement| {
+                !matches!(worst(requirement.results()), Status::Passed | Status::NotApplicable)
+            });
+            present.flat_map(|requirement| advisories.of(requirement)).collect::<HashSet<_>>()
+        });
+        let persisting = old.intersection(&new).count();
+        let counts =
+            Self { fixed: old.len() - persisting, new: new.len() - persisting, persisting };
+        (old.len() + new.len() > 0).then_some(counts)
+    }
+}
+
+impl fmt::Display for Vulnerabilities {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { fixed, new, persisting } = self;
+        write!(f, "Distinct vulnerabilities: {fixed} fixed, {new} new, {persisting} persisting")
+    }
+}

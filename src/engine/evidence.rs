@@ -1,0 +1,222 @@
+//! What is known of a vulnerability's danger: from the knowledge index, else from the document.
+//!
+//! Filters, gates and triage all ask here. A feed is consulted only once something needs it.
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+
+use hashbrown::{HashMap, HashSet};
+
+use super::advisories::cves;
+use super::scope::{Finding, Scope};
+use crate::document::Requirement;
+use crate::time::{self, Timestamp, Zone};
+
+/// The knowledge index, as far as judging findings needs it.
+pub trait Feeds {
+    /// Whether each is in CISA's catalogue of known exploited vulnerabilities.
+    fn exploited(&self, _cves: &[&str]) -> Lookup<bool> {
+        Ok(None)
+    }
+
+    fn epss(&self, _cves: &[&str]) -> Lookup<f64> {
+        Ok(None)
+    }
+
+    fn ratings(&self, _cves: &[&str]) -> Lookup<Rating> {
+        Ok(None)
+    }
+}
+
+/// No index at all.
+impl Feeds for () {}
+
+/// `None` if the index lacks the feed. The error says why it cannot be read.
+pub type Lookup<T> = Result<Option<Table<T>>, String>;
+
+/// What one feed says of the CVEs that it knows.
+pub struct Table<T> {
+    pub by_cve: HashMap<String, T>,
+    /// The feed's own date.
+    pub date: Option<Timestamp>,
+}
+
+/// What a CVE's own record says.
+pub struct Rating {
+    pub cvss: Option<f64>,
+    pub cwes: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Source {
+    Index,
+    Document,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Fact<T> {
+    pub value: T,
+    pub source: Source,
+    pub date: Option<Timestamp>,
+}
+
+/// A scope's access to the feeds, and what it has had from them.
+pub(super) struct Consulted<'a> {
+    feeds: &'a dyn Feeds,
+    exploited: OnceCell<Lookup<bool>>,
+    epss: OnceCell<Lookup<f64>>,
+    ratings: OnceCell<Lookup<Rating>>,
+    /// For each document, whether its scanner marks what is exploited.
+    marks_exploited: OnceCell<Vec<bool>>,
+}
+
+impl<'a> Consulted<'a> {
+    pub fn new(feeds: &'a dyn Feeds) -> Self {
+        Self {
+            feeds,
+            exploited: OnceCell::new(),
+            epss: OnceCell::new(),
+            ratings: OnceCell::new(),
+            marks_exploited: OnceCell::new(),
+        }
+    }
+}
+
+/// The evidence on a scope's findings. Each method that takes `ids` gives one answer for each of a
+/// finding's advisories, or one in all if it has none. `None` is unknown.
+#[derive(Clone, Copy)]
+pub struct Evidence<'s> {
+    scope: &'s Scope<'s>,
+}
+
+impl<'s> Evidence<'s> {
+    pub(super) fn new(scope: &'s Scope<'s>) -> Self {
+        Self { scope }
+    }
+
+    /// Whoever says that it is exploited is believed, since the other may be older.
+    pub fn kev(self, finding: &Finding<'_>, ids: &[Cow<'_, str>]) -> Vec<Option<Fact<bool>>> {
+        let indexed = facts(self.exploited_table(), ids, |&listed| Some(listed));
+        // A scanner that marks any finding has checked the others too.
+        let marks = self.scope.consulted.marks_exploited.get_or_init(|| {
+            let is_marked = |requirement: Requirement<'_>| requirement.in_kev().is_some();
+            self.scope.documents().iter().map(|it| it.requirements().any(is_marked)).collect()
+        });
+        let stated = finding.requirement.in_kev();
+        let stated = stated.or(marks[finding.baseline.document].then_some(false));
+        let stated = stated.map(|value| self.stated(finding, value, None));
+        let is_listed = |fact: &Option<Fact<bool>>| fact.is_some_and(|fact| fact.value);
+        let is_news = is_listed(&stated) && !indexed.iter().any(is_listed);
+        indexed.into_iter().map(|fact| if is_news { stated } else { fact.or(stated) }).collect()
+    }
+
+    pub fn epss(self, finding: &Finding<'_>, ids: &[Cow<'_, str>]) -> Vec<Option<Fact<f64>>> {
+        let requirement = finding.requirement;
+        let date = || {
+            let day = requirement.node().get("epss")?.str("date")?;
+            let start = time::parse_date_time(&format!("{day}T00:00:00Z"), Zone::Required)?;
+            (start != time::UNSET).then_some(start)
+        };
+        let stated = requirement.epss().map(|score| self.stated(finding, score, date()));
+        let indexed = facts(self.epss_table(), ids, |&score| Some(score));
+        indexed.into_iter().map(|fact| fact.or(stated)).collect()
+    }
+
+    pub fn cvss(self, finding: &Finding<'_>, ids: &[Cow<'_, str>]) -> Vec<Option<Fact<f64>>> {
+        let stated = finding.requirement.cvss().map(|score| self.stated(finding, score, None));
+        let indexed = facts(self.ratings_table(), ids, |rating| rating.cvss);
+        indexed.into_iter().map(|fact| fact.or(stated)).collect()
+    }
+
+    /// The weaknesses that the index has for a CVE.
+    pub fn cwes(self, cve: &str) -> &'s [String] {
+        let rating = self.ratings_table().and_then(|table| table.by_cve.get(cve));
+        rating.map_or(&[], |rating| &rating.cwes)
+    }
+
+    /// Whether any of the finding's CVEs is known to be exploited.
+    pub fn is_exploited(self, finding: &Finding<'_>) -> bool {
+        self.kev(finding, &cves(finding.requirement)).iter().flatten().any(|fact| fact.value)
+    }
+
+    /// The highest score of the finding's CVEs.
+    pub fn highest_epss(self, finding: &Finding<'_>) -> Option<f64> {
+        let scores = self.epss(finding, &cves(finding.requirement));
+        scores.iter().flatten().map(|fact| fact.value).reduce(f64::max)
+    }
+
+    pub fn index_has_kev(self) -> bool {
+        self.exploited_table().is_some()
+    }
+
+    pub fn index_has_epss(self) -> bool {
+        self.epss_table().is_some()
+    }
+
+    /// For the `kev` and `epss` feeds that have been consulted, a sentence on how old each is.
+    pub fn ages(self) -> Vec<String> {
+        fn date<T>(cell: &OnceCell<Lookup<T>>) -> Option<Timestamp> {
+            cell.get()?.as_ref().ok()?.as_ref()?.date
+        }
+        let Consulted { exploited, epss, .. } = &self.scope.consulted;
+        let sentence = |(field, date): (&str, Option<Timestamp>)| {
+            let (day, age) = (date?.strftime("%F"), time::days_between(date?, self.scope.now));
+            let age = crate::text::counted(age, "day");
+            Some(format!("{field} uses the knowledge index's feed of {day}, {age} old."))
+        };
+        [("kev", date(exploited)), ("epss", date(epss))].into_iter().filter_map(sentence).collect()
+    }
+
+    /// Why the index could not be consulted, if it was tried and could not.
+    pub fn trouble(self) -> Option<String> {
+        fn error<T>(cell: &OnceCell<Lookup<T>>) -> Option<&String> {
+            cell.get()?.as_ref().err()
+        }
+        let Consulted { exploited, epss, ratings, .. } = &self.scope.consulted;
+        let error = error(exploited).or(error(epss)).or(error(ratings))?;
+        Some(format!("Only the documents' own evidence is used, because {error}."))
+    }
+
+    fn stated<T>(self, finding: &Finding<'_>, value: T, date: Option<Timestamp>) -> Fact<T> {
+        let date = date.or_else(|| self.scope.scan_time(finding.baseline.document));
+        Fact { value, source: Source::Document, date }
+    }
+
+    fn exploited_table(self) -> Option<&'s Table<bool>> {
+        self.table(&self.scope.consulted.exploited, Feeds::exploited)
+    }
+
+    fn epss_table(self) -> Option<&'s Table<f64>> {
+        self.table(&self.scope.consulted.epss, Feeds::epss)
+    }
+
+    fn ratings_table(self) -> Option<&'s Table<Rating>> {
+        self.table(&self.scope.consulted.ratings, Feeds::ratings)
+    }
+
+    fn table<T>(
+        self,
+        cell: &'s OnceCell<Lookup<T>>,
+        look_up: impl Fn(&(dyn Feeds + 's), &[&str]) -> Lookup<T>,
+    ) -> Option<&'s Table<T>> {
+        let consult = || {
+            let requirements = self.scope.documents().iter().flat_map(|it| it.requirements());
+            let cves: HashSet<_> = requirements.flat_map(cves).collect();
+            look_up(self.scope.consulted.feeds, &cves.iter().map(|cve| &**cve).collect::<Vec<_>>())
+        };
+        cell.get_or_init(consult).as_ref().ok()?.as_ref()
+    }
+}
+
+fn facts<T, V>(
+    table: Option<&Table<T>>,
+    ids: &[Cow<'_, str>],
+    value: impl Fn(&T) -> Option<V>,
+) -> Vec<Option<Fact<V>>> {
+    let fact = |id: &Cow<'_, str>| {
+        let table = table?;
+        let value = value(table.by_cve.get(&**id)?)?;
+        Some(Fact { value, source: Source::Index, date: table.date })
+    };
+    if ids.is_empty() { vec![None] } else { ids.iter().map(fact).collect() }
+}

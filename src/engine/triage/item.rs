@@ -1,0 +1,155 @@
+//! One line of the ranking. It is worked out only if it is shown.
+
+use std::borrow::Cow;
+
+use indexmap::{IndexMap, IndexSet};
+use serde::Serialize;
+
+use super::danger::{Danger, Kev};
+use super::keys::Key;
+use super::{Group, Triage};
+use crate::document::Severity;
+use crate::engine::package::Package;
+use crate::engine::version::Version;
+use crate::text::{Decimal, clip};
+
+/// How many packages, versions or scanners an item names.
+const MAX_NAMED: usize = 5;
+const MAX_TITLE_BYTES: usize = 100;
+
+/// What is not known is `null`, never zero or false.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Item<'a> {
+    pub id: Cow<'a, str>,
+    /// How many open requirements it stands for.
+    pub findings: usize,
+    /// Their failing results, if that is another number.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub results: Option<usize>,
+    pub severity: Severity,
+    pub kev: Option<bool>,
+    pub epss: Option<Decimal>,
+    pub cvss: Option<Decimal>,
+    pub fix: Option<String>,
+    /// How many of the findings an upgrade to `fix` clears.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clears: Option<usize>,
+    pub why: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title: Option<Cow<'a, str>>,
+    /// The most dangerous of its advisories.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub worst: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    vulnerabilities: Option<usize>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub packages: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub versions: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    tools: Vec<String>,
+}
+
+impl<'a> Item<'a> {
+    pub(super) fn new(triage: &'a Triage<'a>, key: &'a Key<'a>, group: &'a Group<'a>) -> Self {
+        let Group { members, results, danger, worst } = group;
+        let tools = members.iter().filter_map(|finding| finding.baseline.label("tool"));
+        let item = |id| Self {
+            id,
+            findings: members.len(),
+            results: Some(*results).filter(|&results| results != members.len()),
+            severity: danger.severity,
+            kev: matches!(danger.kev, Kev::Listed | Kev::NotListed)
+                .then_some(danger.kev == Kev::Listed),
+            epss: danger.epss.map(Decimal),
+            cvss: danger.cvss.map(Decimal),
+            fix: None,
+            clears: None,
+            why: why(danger),
+            title: None,
+            worst: None,
+            vulnerabilities: None,
+            packages: Vec::new(),
+            versions: Vec::new(),
+            tools: named(tools.clone()),
+        };
+        let of_several = |id| {
+            let advisories = members.iter().flat_map(|it| triage.advisories.of(it.requirement));
+            let worst = worst.as_ref().map(|(_, id)| &**id);
+            let vulnerabilities = worst.map(|_| advisories.collect::<IndexSet<_>>().len());
+            Self { worst, vulnerabilities, ..item(id) }
+        };
+        let packages = || members.iter().flat_map(|it| Package::all_of(it.requirement));
+        match key {
+            Key::Advisory(id) => Self {
+                fix: fixes(packages()),
+                packages: named(packages()),
+                ..item(Cow::Borrowed(id))
+            },
+            Key::Rule { id, .. } => {
+                let mut titles = members.iter().map(|finding| finding.requirement.title());
+                let title = titles.find(|title| !title.is_empty());
+                Self { title: title.map(|it| clip(it, MAX_TITLE_BYTES)), ..item((*id).into()) }
+            }
+            Key::Package(..) => {
+                let is_it = |package: &Package<'_>| Key::of_package(package) == *key;
+                let name = packages().find(is_it).map(|package| package.name);
+                let (fix, clears) = upgrade(group, is_it);
+                let versions = named(packages().filter(is_it).filter_map(|it| it.version));
+                Self { fix, clears: Some(clears), versions, ..of_several(name.unwrap_or_default()) }
+            }
+            Key::Weakness(number) => of_several(format!("CWE-{number}").into()),
+            Key::File(path) => of_several((*path).into()),
+        }
+    }
+}
+
+fn why(danger: &Danger) -> String {
+    let likelihood = danger.epss.map(|epss| format!("{:.1}% chance of exploitation", epss * 100.0));
+    let exploitation = match (danger.kev, likelihood) {
+        (Kev::Listed, _) => Some("known exploited".to_owned()),
+        (_, Some(likelihood)) => Some(likelihood),
+        (Kev::Unknown, None) => Some("exploitation unknown".to_owned()),
+        (Kev::NotListed, None) => Some("not in KEV, EPSS unknown".to_owned()),
+        (Kev::NoVulnerability, None) => None,
+    };
+    let severity = format!("{} severity", danger.severity);
+    exploitation.into_iter().chain([severity]).collect::<Vec<_>>().join(", ")
+}
+
+/// The first few that differ, and a count of the rest.
+fn named(all: impl Iterator<Item = impl ToString>) -> Vec<String> {
+    let all: IndexSet<_> = all.map(|each| each.to_string()).collect();
+    let more = all.len().checked_sub(MAX_NAMED).filter(|&more| more > 0);
+    all.into_iter().take(MAX_NAMED).chain(more.map(|more| format!("and {more} more"))).collect()
+}
+
+/// The version that fixes an advisory; if its packages differ in that, each one's.
+fn fixes<'a>(packages: impl Iterator<Item = Package<'a>>) -> Option<String> {
+    // One scanner may know the fix that another does not.
+    let mut known: IndexMap<_, Option<&str>> = IndexMap::new();
+    for package in packages {
+        let fix = known.entry((package.name.clone(), package.version.clone())).or_default();
+        *fix = fix.or_else(|| package.fix());
+    }
+    let (_, &first) = known.first()?;
+    if known.values().all(|&fix| fix == first) {
+        return first.map(str::to_owned);
+    }
+    let each = known.iter().filter_map(|((name, _), fix)| Some(format!("{name}@{}", (*fix)?)));
+    Some(named(each).join(", "))
+}
+
+/// The highest of a package's fixes, and how many findings have one.
+fn upgrade(group: &Group<'_>, is_it: impl Fn(&Package<'_>) -> bool) -> (Option<String>, usize) {
+    let (mut highest, mut clears) = (None, 0);
+    for finding in &group.members {
+        let fixes: Vec<_> = (Package::all_of(finding.requirement).filter(&is_it))
+            .map(|package| package.fix().map(|fix| (Version::parse(package.ecosystem, fix), fix)))
+            .collect();
+        clears += usize::from(fixes.iter().all(Option::is_some));
+        highest = fixes.into_iter().fold(highest, Ord::max);
+    }
+    (highest.map(|(_, fix)| fix.to_owned()), clears)
+}

@@ -1,0 +1,85 @@
+//! Which items a finding belongs to.
+
+use std::borrow::Cow;
+
+use indexmap::IndexMap;
+
+use super::By;
+use crate::document::{Ecosystem, Requirement, Status};
+use crate::engine::evidence::Evidence;
+use crate::engine::identifiers::{cwe_numbers, weaknesses};
+use crate::engine::package::Package;
+use crate::engine::scope::Finding;
+use crate::input::json::Node;
+use crate::vocabulary::Vocabulary;
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Key<'a> {
+    Advisory(Cow<'a, str>),
+    /// Two scanners may give one id to different rules.
+    Rule {
+        id: &'a str,
+        tool: Option<&'a str>,
+    },
+    Package(String, Ecosystem),
+    /// Its number.
+    Weakness(&'a str),
+    File(&'a str),
+}
+
+impl Key<'_> {
+    pub fn of_package(package: &Package<'_>) -> Self {
+        Self::Package(package.plain_name(), package.ecosystem)
+    }
+}
+
+/// Each key once, with the failing results that are its. By vulnerability, they are in the order of `ids`.
+pub(super) fn of<'a>(
+    finding: &Finding<'a>,
+    ids: &[Cow<'a, str>],
+    by: By,
+    evidence: Evidence<'a>,
+) -> Vec<(Key<'a>, usize)> {
+    let requirement = finding.requirement;
+    let mut keys: Vec<_> = match by {
+        By::Vulnerability if ids.is_empty() => {
+            vec![Key::Rule { id: requirement.id(), tool: finding.baseline.label("tool") }]
+        }
+        By::Vulnerability => ids.iter().cloned().map(Key::Advisory).collect(),
+        By::Package => Package::all_of(requirement).map(|it| Key::of_package(&it)).collect(),
+        By::Weakness if weaknesses(requirement).next().is_some() => {
+            weaknesses(requirement).map(Key::Weakness).collect()
+        }
+        By::Weakness => {
+            let indexed = ids.iter().flat_map(|id| evidence.cwes(id));
+            indexed.flat_map(|cwe| cwe_numbers(cwe)).map(Key::Weakness).collect()
+        }
+        By::File => return files(requirement),
+    };
+    keys.sort_unstable();
+    keys.dedup();
+    let results = requirement.results();
+    let failing = (results.of(Status::Failed) + results.of(Status::Error)) as usize;
+    keys.into_iter().map(|key| (key, failing)).collect()
+}
+
+/// One rule's results are often in many files, of which `sourceLocation` names only the first.
+fn files(requirement: Requirement<'_>) -> Vec<(Key<'_>, usize)> {
+    let first = requirement.node().get("sourceLocation").and_then(|place| place.str("ref"));
+    let failing = requirement.node().list("results").filter(|result| {
+        let status = result.str("status").and_then(Status::from_name);
+        matches!(status, Some(Status::Failed | Status::Error))
+    });
+    let mut files = IndexMap::new();
+    for path in failing.filter_map(|result| own_file(result).or(first)) {
+        let path = path.strip_prefix("file://").unwrap_or(path);
+        *files.entry(Key::File(path.strip_prefix("./").unwrap_or(path))).or_default() += 1;
+    }
+    files.into_iter().collect()
+}
+
+fn own_file(result: Node<'_>) -> Option<&str> {
+    let kind = result.str("resource")?;
+    let is_file = ["file", "url"].iter().any(|known| kind.eq_ignore_ascii_case(known));
+    result.str("resourceId").filter(|path| is_file && !path.is_empty())
+}

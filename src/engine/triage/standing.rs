@@ -1,0 +1,91 @@
+//! Whether a finding is still to be dealt with, and if not, why.
+
+use serde::Serialize;
+
+use crate::document::{Severity, Status};
+use crate::engine::scope::Finding;
+use crate::engine::status::{overridden_status, worst};
+use crate::time::Timestamp;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Standing {
+    Open,
+    BelowMinSeverity,
+    /// An override has closed it.
+    Waived,
+    /// Skipped, or suppressed in the scanner.
+    NotReviewed,
+    /// It failed, but its impact is 0.
+    NoImpact,
+}
+
+impl Standing {
+    /// `None` where the scanner found nothing wrong. A test that broke is open.
+    pub fn of(finding: &Finding<'_>, least: Severity, now: Timestamp) -> Option<Self> {
+        let Finding { requirement, effective, .. } = *finding;
+        let is_overridden = overridden_status(requirement.decisions(), now).is_some();
+        Some(match (effective.status, worst(requirement.results())) {
+            (Status::Failed | Status::Error, _) if effective.severity.is_at_least(least) => {
+                Self::Open
+            }
+            (Status::Failed | Status::Error, _) => Self::BelowMinSeverity,
+            (_, Status::Failed | Status::Error | Status::NotReviewed) if is_overridden => {
+                Self::Waived
+            }
+            (Status::NotReviewed, _) => Self::NotReviewed,
+            (_, Status::Failed | Status::Error) => Self::NoImpact,
+            _ => return None,
+        })
+    }
+}
+
+/// Where every finding went.
+#[derive(Debug, Clone, Copy, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Tally {
+    pub open: usize,
+    pub waived: usize,
+    #[serde(skip_serializing_if = "is_zero")]
+    pub not_reviewed: usize,
+    #[serde(skip_serializing_if = "is_zero")]
+    pub no_impact: usize,
+    #[serde(skip_serializing_if = "is_zero")]
+    pub below_min_severity: usize,
+    /// Of the open ones, those that lack what the items are about.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub ungrouped: usize,
+}
+
+#[expect(clippy::trivially_copy_pass_by_ref, reason = "serde passes a reference")]
+fn is_zero(count: &usize) -> bool {
+    *count == 0
+}
+
+impl Tally {
+    pub(super) fn add(&mut self, standing: Standing) {
+        *match standing {
+            Standing::Open => &mut self.open,
+            Standing::BelowMinSeverity => &mut self.below_min_severity,
+            Standing::Waived => &mut self.waived,
+            Standing::NotReviewed => &mut self.not_reviewed,
+            Standing::NoImpact => &mut self.no_impact,
+        } += 1;
+    }
+}
+
+impl std::fmt::Display for Tally {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&crate::text::counted(self.open, "open finding"))?;
+        let left_out = [
+            (self.waived, "waived"),
+            (self.not_reviewed, "not reviewed"),
+            (self.no_impact, "of no impact"),
+            (self.below_min_severity, "of lower severity"),
+        ];
+        let mut lead = "; left out: ";
+        for (count, why) in left_out.into_iter().filter(|&(count, _)| count > 0) {
+            write!(f, "{}{count} {why}", std::mem::replace(&mut lead, ", "))?;
+        }
+        Ok(())
+    }
+}

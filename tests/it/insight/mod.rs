@@ -1,0 +1,7 @@
+//! Finding scans, explaining a finding, and ranking what is open.
+
+mod finding;
+mod inventory;
+mod list;
+mod questions;
+mod triage;
