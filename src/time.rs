@@ -1,12 +1,12 @@
 //! The clock, and times as HDF writes them.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 pub use jiff::Timestamp;
 use jiff::civil::{Date, Time};
 use jiff::tz::Offset;
 
-/// The one source of "now" for expiry and stamping, so that tests can set it.
+/// The one source of "now" for expiry and stamping, so that tests and replay can set it.
 #[derive(Clone)]
 pub struct Clock(Arc<dyn Fn() -> Timestamp + Send + Sync>);
 
@@ -21,6 +21,25 @@ impl Clock {
 
     pub fn now(&self) -> Timestamp {
         (self.0)()
+    }
+}
+
+/// A time that stands still until it is set.
+#[derive(Clone)]
+pub struct Dial(Arc<Mutex<Timestamp>>);
+
+impl Dial {
+    pub fn new(now: Timestamp) -> Self {
+        Self(Arc::new(Mutex::new(now)))
+    }
+
+    pub fn set(&self, now: Timestamp) {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = now;
+    }
+
+    pub fn clock(&self) -> Clock {
+        let Self(time) = self.clone();
+        Clock::new(move || *time.lock().unwrap_or_else(PoisonError::into_inner))
     }
 }
 

@@ -30,7 +30,7 @@ mod service;
 
 pub use connection::Connection;
 pub use content::ContentMode;
-pub use lines::serve_lines;
+pub use lines::{Observer, serve_lines, serve_observed_lines};
 pub use service::{
     Annotations, CallError, Identity, Lifetime, Resource, ResourceContent, ResourceNotFound,
     ResourceTemplate, Service, Tool, ToolOutcome,

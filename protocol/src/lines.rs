@@ -22,23 +22,54 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 pub fn serve_lines<S: Service>(
     connection: &mut Connection<S>,
     input: impl BufRead,
+    output: impl Write,
+    max_line_bytes: usize,
+) -> io::Result<()> {
+    serve_observed_lines(connection, input, output, max_line_bytes, &mut ())
+}
+
+/// Hears of each message before it is served, and of each reply before it is sent.
+pub trait Observer {
+    /// `None` stands for a line that was too long.
+    fn received(&mut self, _message: Option<&[u8]>) {}
+
+    /// The reply is one line of JSON, without its ending.
+    fn replying(&mut self, _reply: &[u8]) {}
+}
+
+impl Observer for () {}
+
+/// [`serve_lines`], with someone listening.
+///
+/// # Errors
+///
+/// As [`serve_lines`].
+pub fn serve_observed_lines<S: Service>(
+    connection: &mut Connection<S>,
+    input: impl BufRead,
     mut output: impl Write,
     max_line_bytes: usize,
+    observer: &mut impl Observer,
 ) -> io::Result<()> {
     let mut lines = LineReader { input, buffer: Vec::new(), max_line_bytes };
     while let Some(line) = lines.read()? {
         let reply = match line {
             Line::Blank => None,
-            Line::Message(message) => connection.handle_notifying(message, &mut |notification| {
-                // If the output is gone, writing the reply says so.
-                let _ = write_line(&mut output, notification);
-            }),
+            Line::Message(message) => {
+                observer.received(Some(message));
+                connection.handle_notifying(message, &mut |notification| {
+                    // If the output is gone, writing the reply says so.
+                    let _ = write_line(&mut output, on_one_line(notification));
+                })
+            }
             Line::TooLong => {
+                observer.received(None);
                 let reason = format!("the message is longer than {max_line_bytes} bytes");
                 Some(reply::failure(None, &Code::InvalidRequest.because(reason)))
             }
         };
-        let Some(reply) = reply else { continue };
+        let Some(reply) = reply.map(on_one_line) else { continue };
+        observer.replying(&reply);
         match write_line(&mut output, reply) {
             Err(error) if error.kind() == ErrorKind::BrokenPipe => break,
             written => written?,
@@ -85,11 +116,15 @@ impl<R: BufRead> LineReader<R> {
     }
 }
 
-fn write_line(output: &mut impl Write, mut json: Vec<u8>) -> io::Result<()> {
-    // A raw payload may be pretty-printed. In JSON a literal line break is always mere spacing.
+/// A raw payload may be pretty-printed. In JSON a literal line break is always mere spacing.
+fn on_one_line(mut json: Vec<u8>) -> Vec<u8> {
     for byte in &mut json {
         *byte = if matches!(*byte, b'\n' | b'\r') { b' ' } else { *byte };
     }
+    json
+}
+
+fn write_line(output: &mut impl Write, mut json: Vec<u8>) -> io::Result<()> {
     json.push(b'\n');
     output.write_all(&json)?;
     output.flush()

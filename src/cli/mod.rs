@@ -12,6 +12,7 @@ mod kb;
 mod mcp;
 mod paint;
 mod query;
+mod replay;
 mod shell;
 mod table;
 mod triage;
@@ -64,6 +65,7 @@ enum Command {
     #[cfg(feature = "knowledge")]
     #[command(subcommand)]
     Kb(kb::Kb),
+    Replay(replay::Replay),
     Completions(completions::Completions),
 }
 
@@ -114,6 +116,7 @@ pub fn run() -> ExitCode {
         Command::Evidence(command) => command.run(&shell),
         #[cfg(feature = "knowledge")]
         Command::Kb(command) => command.run(&shell),
+        Command::Replay(command) => command.run(&shell),
         Command::Completions(command) => command.run(),
     };
     let Exit(code) = outcome.unwrap_or_else(|error| {

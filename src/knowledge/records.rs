@@ -41,6 +41,13 @@ pub struct Retrieval {
     pub at: Timestamp,
 }
 
+impl Retrieval {
+    /// Replies show this to a model, so the folder is left out.
+    pub fn of_file(path: &std::path::Path, at: Timestamp) -> Self {
+        Self { url: format!("file:{}", path.file_name().unwrap_or_default().to_string_lossy()), at }
+    }
+}
+
 /// What the index knows of a feed as a whole.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Edition {

@@ -12,4 +12,4 @@ pub mod tool;
 mod transcript;
 pub mod write;
 
-pub use service::Server;
+pub use service::{Server, Session};

@@ -10,6 +10,7 @@ use hdf_mcp_protocol::http::{AllowedHosts, BearerToken};
 use log::LevelFilter;
 
 use crate::text::{non_blank, quoted};
+use crate::time::{self, Timestamp, Zone};
 use crate::workspace::Limits;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -29,6 +30,8 @@ pub struct Settings {
     /// Names of tools and profiles, separated by commas. Blank means all.
     pub tools: String,
     pub content: ContentMode,
+    /// A time for the clock to stand at.
+    pub now: Option<Timestamp>,
 }
 
 /// Command-line flags, each of which beats its variable.
@@ -97,6 +100,13 @@ impl Settings {
                 ContentMode::Auto,
                 parse_content,
                 "auto, structured, both or text",
+            )?,
+            now: parse(
+                "HDF_MCP_NOW",
+                text("HDF_MCP_NOW"),
+                None,
+                |text| time::parse_date_time(text, Zone::Required).map(Some),
+                "a time such as 2026-01-31T12:00:00Z",
             )?,
         })
     }

@@ -161,7 +161,7 @@ pub fn check_output(
 }
 
 fn permitted_target<'a>(
-    workspace: &Workspace,
+    workspace: &'a Workspace,
     output: &'a str,
     inputs: &Inputs,
 ) -> Result<Target<'a>, ToolError> {

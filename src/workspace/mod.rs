@@ -6,6 +6,7 @@ mod content;
 mod error;
 pub mod evidence;
 mod handle;
+mod journal;
 mod loaded;
 mod product;
 mod reader;
@@ -23,6 +24,7 @@ pub use content::{Content, Reading};
 
 pub use error::AccessError;
 use handle::Handle;
+use journal::Journal;
 pub use loaded::Loaded;
 pub use product::{InvalidProduct, Product};
 pub use root::FileKey;
@@ -91,12 +93,13 @@ pub struct Workspace {
     limits: Limits,
     cache: Arc<Mutex<Cache>>,
     clock: Clock,
+    journal: Journal,
 }
 
 impl Workspace {
     pub fn new(root: PathBuf, limits: Limits, clock: Clock) -> Self {
         let cache = Arc::new(Mutex::new(Cache::new(limits.cache_bytes)));
-        Self { root: Root::new(root), limits, cache, clock }
+        Self { root: Root::new(root), limits, cache, clock, journal: Journal::default() }
     }
 
     /// This workspace narrowed to the folder of one file, for following the references in that file.
@@ -106,6 +109,7 @@ impl Workspace {
             limits: self.limits,
             cache: Arc::clone(&self.cache),
             clock: self.clock.clone(),
+            journal: Journal::default(),
         })
     }
 
@@ -168,8 +172,18 @@ impl Workspace {
         self.root.locate(path).ok()?.key()
     }
 
-    pub fn target<'a>(&self, path: &'a str) -> Result<Target<'a>, AccessError> {
-        self.root.locate(path).map(Target)
+    pub fn target<'a>(&'a self, path: &'a str) -> Result<Target<'a>, AccessError> {
+        Ok(Target { place: self.root.locate(path)?, journal: &self.journal })
+    }
+
+    /// From now on, notes each file and folder that is created.
+    pub fn keep_journal(&self) {
+        self.journal.start();
+    }
+
+    /// The paths created since the last call, from the root.
+    pub fn take_journal(&self) -> Vec<String> {
+        self.journal.take()
     }
 
     /// Caches a product, and gives a handle that will open it, if any will.

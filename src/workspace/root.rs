@@ -192,3 +192,9 @@ fn clean(path: &Path) -> PathBuf {
     }
     cleaned
 }
+
+/// A path from the root, without any `./`.
+pub fn plain(path: &Path) -> String {
+    let names = path.components().filter(|part| matches!(part, Component::Normal(_)));
+    names.map(|name| name.as_os_str().to_string_lossy()).collect::<Vec<_>>().join("/")
+}

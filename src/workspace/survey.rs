@@ -2,12 +2,13 @@
 
 use std::collections::VecDeque;
 use std::io::{self, Read, Seek, SeekFrom};
-use std::path::{Component, Path};
+use std::path::Path;
 
 use cap_std::fs::{File, Metadata};
 use serde::Serialize;
 
 use super::content::{Claim, claim};
+use super::root::plain;
 use super::{AccessError, Workspace};
 use crate::convert::sbom;
 use crate::input::{self, Body, Input};
@@ -157,10 +158,4 @@ fn kind(body: &Body, is_whole: bool) -> Option<&'static str> {
         }
         _ => None,
     }
-}
-
-/// A path from the root, without any `./`.
-fn plain(path: &Path) -> String {
-    let names = path.components().filter(|part| matches!(part, Component::Normal(_)));
-    names.map(|name| name.as_os_str().to_string_lossy()).collect::<Vec<_>>().join("/")
 }

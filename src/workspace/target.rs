@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use cap_std::fs::{Dir, DirBuilder, File, OpenOptions};
 
 use super::AccessError;
+use super::journal::Journal;
 use super::root::{FileKey, Located};
 use crate::text::quoted;
 
@@ -22,17 +23,20 @@ impl Contents for Vec<u8> {
 }
 
 /// A confined place to write to.
-pub struct Target<'a>(pub(super) Located<'a>);
+pub struct Target<'a> {
+    pub(super) place: Located<'a>,
+    pub(super) journal: &'a Journal,
+}
 
 impl Target<'_> {
     /// The file that is here now, if there is one.
     pub fn existing(&self) -> Option<FileKey> {
-        self.0.key()
+        self.place.key()
     }
 
     /// The error that [`Self::write`] would end in, as far as looking can tell.
     pub fn predict(&self, overwrite: bool) -> Result<(), AccessError> {
-        let Located { directory, relative, metadata, given } = &self.0;
+        let Located { directory, relative, metadata, given } = &self.place;
         if metadata.as_ref().is_some_and(|metadata| !metadata.is_file()) {
             Err(self.failed("is not a regular file"))
         } else if !overwrite && directory.symlink_metadata(relative).is_ok() {
@@ -47,7 +51,9 @@ impl Target<'_> {
     /// Writes beside the target, flushes that to the disk, and only then gives it the target's name.
     pub fn write(&self, contents: &dyn Contents, overwrite: bool) -> Result<(), AccessError> {
         self.predict(overwrite)?;
-        self.replace(contents, overwrite).map_err(|error| self.failed_by(&error))
+        self.replace(contents, overwrite).map_err(|error| self.failed_by(&error))?;
+        self.journal.note(&self.place);
+        Ok(())
     }
 
     /// Makes this place a folder, with any that are missing above it.
@@ -55,14 +61,16 @@ impl Target<'_> {
         let mut builder = DirBuilder::new();
         #[cfg(unix)]
         cap_std::fs::DirBuilderExt::mode(&mut builder, 0o750);
-        self.0
+        self.place
             .directory
-            .create_dir_with(&self.0.relative, builder.recursive(true))
-            .map_err(|error| self.failed_by(&error))
+            .create_dir_with(&self.place.relative, builder.recursive(true))
+            .map_err(|error| self.failed_by(&error))?;
+        self.journal.note(&self.place);
+        Ok(())
     }
 
     fn replace(&self, contents: &dyn Contents, overwrite: bool) -> io::Result<()> {
-        let Located { directory, relative, metadata, .. } = &self.0;
+        let Located { directory, relative, metadata, .. } = &self.place;
         // Through a link, it is the file behind it that is replaced.
         let real = if metadata.is_some() {
             Path::new(".").join(directory.canonicalize(relative)?)
@@ -93,18 +101,18 @@ impl Target<'_> {
     }
 
     fn failed(&self, why: &'static str) -> AccessError {
-        AccessError::Unwritable { path: self.0.given.to_owned(), why }
+        AccessError::Unwritable { path: self.place.given.to_owned(), why }
     }
 
     fn failed_by(&self, error: &io::Error) -> AccessError {
         log::debug!(
             "event=unwritable path={} error={}",
-            quoted(self.0.given),
+            quoted(self.place.given),
             quoted(&error.to_string())
         );
         match error.kind() {
-            io::ErrorKind::AlreadyExists if self.0.metadata.is_none() => {
-                AccessError::Exists { path: self.0.given.to_owned() }
+            io::ErrorKind::AlreadyExists if self.place.metadata.is_none() => {
+                AccessError::Exists { path: self.place.given.to_owned() }
             }
             io::ErrorKind::NotFound => self.failed(MISSING_FOLDER),
             io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem => {

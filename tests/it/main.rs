@@ -29,6 +29,7 @@ mod open_inspect;
 mod properties;
 mod query;
 mod registry;
+mod replay;
 mod resources;
 mod scans;
 mod settings;

@@ -94,9 +94,7 @@ impl Import {
 
 fn read(import: &mut import::Import<'_>, path: &str, shell: &Shell) -> Result<(), CliError> {
     let file = File::open(path).map_err(|error| AccessError::unreadable(path, &error))?;
-    // Replies show this to a model, so the folder is left out.
-    let url = format!("file:{}", Path::new(path).file_name().unwrap_or_default().to_string_lossy());
-    Ok(import.read(file, &Retrieval { url, at: shell.now() })?)
+    Ok(import.read(file, &Retrieval::of_file(Path::new(path), shell.now()))?)
 }
 
 impl SyncFeeds {

@@ -3,17 +3,20 @@
 mod assemble;
 mod config;
 mod http;
+mod record;
 
 use std::io;
+use std::path::{Path, PathBuf};
 
-use hdf_mcp_protocol::{Connection, serve_lines};
+use hdf_mcp_protocol::{Connection, Observer, serve_observed_lines};
 
-use self::assemble::assemble;
+pub(super) use self::assemble::assemble;
+use self::record::Recorder;
 use super::{CliError, Exit, start_logging};
 use crate::server::Server;
 use crate::server::settings::{Flags, SettingError, Settings};
 use crate::text::quoted;
-use crate::time::Clock;
+use crate::time::{Clock, Dial};
 
 /// Serve MCP on stdin and stdout until stdin closes, or over HTTP
 #[derive(clap::Args)]
@@ -24,6 +27,10 @@ pub struct Mcp {
 
     #[command(flatten)]
     offer: Offer,
+
+    /// Add this connection to a transcript, for `hdf replay`
+    #[arg(long, value_name = "FILE", conflicts_with = "http")]
+    record: Option<PathBuf>,
 
     /// Serve POST /mcp and GET /health at MCP_BIND_ADDR, until SIGTERM or SIGINT
     #[arg(long)]
@@ -60,6 +67,7 @@ Environment:
   HDF_MCP_LOG_LEVEL      error, warn, info or debug; logs go to stderr [default: info]
   HDF_MCP_TOOLS          As --tools
   HDF_MCP_CONTENT        As --content
+  HDF_MCP_NOW            A time for the clock to stand at, for replay [default: the real time]
 
 With --http:
   MCP_BIND_ADDR          Where to listen [default: 127.0.0.1:8789]
@@ -74,18 +82,43 @@ impl Mcp {
             return command.run();
         }
         let settings = Settings::read(self.offer.flags(), environment)?;
-        let server = assemble(&settings, Clock::system(), environment)?;
-        start_logging(settings.log_level);
-        log_start(&settings, &server);
-        if self.http {
-            http::serve(server, &settings, self.no_auth)?;
+        let clock = settings.now.map_or_else(Clock::system, |now| Dial::new(now).clock());
+        if let Some(path) = &self.record {
+            self.record(path, &settings, clock)?;
+        } else if self.http {
+            http::serve(start(&settings, clock)?, &settings, self.no_auth)?;
         } else {
-            let mut connection = Connection::new(server.session(), settings.content);
-            let (input, output) = (io::stdin().lock(), io::stdout().lock());
-            serve_lines(&mut connection, input, output, settings.max_message_bytes())?;
+            serve_stdio(&start(&settings, clock)?, &settings, &mut ())?;
         }
         Ok(Exit::SUCCESS)
     }
+
+    fn record(&self, path: &Path, settings: &Settings, clock: Clock) -> Result<(), CliError> {
+        let dial = Dial::new(clock.now());
+        let server = start(settings, dial.clock())?;
+        let header = record::header(path, settings, self.offer.flags());
+        let mut recorder =
+            Recorder::start(path, &header, (clock, dial), &server.context.workspace)?;
+        serve_stdio(&server, settings, &mut recorder)?;
+        recorder.finish()
+    }
+}
+
+fn start(settings: &Settings, clock: Clock) -> Result<Server, SettingError> {
+    let server = assemble(settings, clock, environment)?;
+    start_logging(settings.log_level);
+    log_start(settings, &server);
+    Ok(server)
+}
+
+fn serve_stdio(
+    server: &Server,
+    settings: &Settings,
+    observer: &mut impl Observer,
+) -> io::Result<()> {
+    let mut connection = Connection::new(server.session(), settings.content);
+    let (input, output) = (io::stdin().lock(), io::stdout().lock());
+    serve_observed_lines(&mut connection, input, output, settings.max_message_bytes(), observer)
 }
 
 impl Offer {
@@ -106,6 +139,9 @@ fn log_start(settings: &Settings, server: &Server) {
         server.tools.len(),
         server.context.writes_enabled
     );
+    if let Some(now) = settings.now {
+        log::warn!("event=fixed_clock now={now} msg=\"HDF_MCP_NOW is set, so no override lapses\"");
+    }
     if !settings.root.is_dir() {
         log::warn!(
             "event=no_root root={root} msg=\"HDF_MCP_ROOT is not a folder, so every path is refused until it is one\""

@@ -58,7 +58,7 @@ fn documents_and_scans_are_found_and_look_alikes_are_not() {
 fn links_lead_neither_out_of_the_root_nor_in_circles() {
     let folder = Folder::with_fixtures(&["grype.json"]);
     let link = |target: &std::path::Path, name| {
-        std::os::unix::fs::symlink(target, folder.path().join(name)).unwrap()
+        std::os::unix::fs::symlink(target, folder.path().join(name)).unwrap();
     };
     link(&fixtures(), "folder");
     link(&fixtures().join("zap.json"), "file.json");
