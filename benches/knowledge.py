@@ -1,14 +1,9 @@
-"""Import 300,000 CVEs, and search them beside SQLite's FTS5.
-
-Usage: knowledge.py <hdf> <zip of CVE records> <file with one query a line>
-"""
+"""Import 300,000 CVEs, and search them beside SQLite's FTS5."""
 
 import json
 import re
 import sqlite3
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 import zipfile
@@ -17,6 +12,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from child import measure
+from client import Server
 
 RECORDS = 300_000
 
@@ -53,18 +49,8 @@ def timed(search: Callable[[str], int], queries: list[str]) -> str:
 
 
 def time_hdf(binary: str, environment: dict[str, str], queries: list[str]) -> str:
-    pipe = subprocess.PIPE
-    with subprocess.Popen([binary, "mcp"], env=environment, stdin=pipe, stdout=pipe, bufsize=-1) as server:
-
-        def search(query: str) -> int:
-            assert server.stdin and server.stdout
-            params = {"name": "search_cves", "arguments": {"query": query}}
-            request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
-            server.stdin.write(json.dumps(request).encode() + b"\n")
-            server.stdin.flush()
-            return int(json.loads(server.stdout.readline())["result"]["structuredContent"]["count"])
-
-        return timed(search, queries)
+    with Server([binary, "mcp"], environment) as server:
+        return timed(lambda query: int(server.ask("search_cves", query=query)["count"]), queries)
 
 
 def time_sqlite(database: Path, queries: list[str]) -> str:
@@ -78,8 +64,7 @@ def time_sqlite(database: Path, queries: list[str]) -> str:
     return timed(search, queries)
 
 
-def main() -> None:
-    binary, source, query_file = sys.argv[1:]
+def report(binary: str, source: str, query_file: str) -> None:
     queries = Path(query_file).read_text().splitlines()
     with tempfile.TemporaryDirectory() as name:
         archive, database, index = Path(name, "cves.zip"), Path(name, "cves.db"), Path(name, "kb")
@@ -93,7 +78,3 @@ def main() -> None:
         print(f"| {len(queries)} queries | Median | Mean | Hits |\n|---|--:|--:|--:|")
         print(f"| hdf `search_cves` | {time_hdf(binary, environment, queries)} |")
         print(f"| SQLite {sqlite3.sqlite_version} FTS5 | {time_sqlite(database, queries)} |")
-
-
-if __name__ == "__main__":
-    main()

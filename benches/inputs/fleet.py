@@ -1,19 +1,14 @@
-"""A large results document shaped like a fleet's STIG scans: long texts, source code, several results a control."""
+"""Results shaped like a fleet's STIG scans: long texts, source code, several results a control."""
 
 import json
 import random
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-WORDS = (
-    "the system must configure audit account access service file permission owner password session kernel "
-    "module network remote login policy verify command output finding directory root group cryptographic"
-).split()
+from inputs.text import prose
+
 FAMILIES = ["AC", "AU", "CM", "IA", "SC", "SI"]
 CONTROLS_PER_HOST = 250
-
-
-def prose(rng: random.Random, lines: int) -> str:
-    return "\n".join(" ".join(rng.choices(WORDS, k=10)) for _ in range(lines))
 
 
 def requirement(rng: random.Random, number: int) -> dict[str, object]:
@@ -43,11 +38,34 @@ def requirement(rng: random.Random, number: int) -> dict[str, object]:
     }
 
 
+def host(rng: random.Random, number: int, controls: int) -> str:
+    requirements = [requirement(rng, control) for control in range(controls)]
+    return json.dumps({"name": f"host-{number}", "requirements": requirements}, indent=2)
+
+
+def hosts(size: int, seed: int = 1) -> Iterator[str]:
+    """Whole baselines, until they have `size` bytes."""
+    rng, number = random.Random(seed), 0
+    while size > 0:
+        yield (baseline := host(rng, number, CONTROLS_PER_HOST))
+        size, number = size - len(baseline), number + 1
+
+
+def document(baselines: Iterable[str]) -> str:
+    return '{"baselines": [' + ",".join(baselines) + "]}"
+
+
 def write(path: Path, size: int) -> None:
-    """Write whole hosts until the file has about `size` bytes. The content is the same on every run."""
+    path.write_text(document(hosts(size)))
+
+
+def write_host(path: Path, controls: int) -> None:
+    path.write_text(document([host(random.Random(1), 0, controls)]))
+
+
+def write_scans(folder: Path, count: int) -> None:
+    """Different scans of one host each, of some 100 to 300 KB."""
     rng = random.Random(1)
-    baselines: list[str] = []
-    while sum(map(len, baselines)) < size:
-        requirements = [requirement(rng, number) for number in range(CONTROLS_PER_HOST)]
-        baselines.append(json.dumps({"name": f"host-{len(baselines)}", "requirements": requirements}, indent=2))
-    path.write_text('{"baselines": [' + ",".join(baselines) + "]}")
+    folder.mkdir()
+    for number in range(count):
+        (folder / f"host-{number:03}.json").write_text(document([host(rng, number, rng.randint(40, 115))]))

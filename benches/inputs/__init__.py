@@ -1,0 +1,1 @@
+"""Seeded generators of the inputs, which are the same on every run."""

@@ -1,0 +1,100 @@
+"""Measure hdf beside its peers, and print a Markdown table. A missed target is no error; a wrong answer is."""
+
+import argparse
+import os
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import chart
+import growth
+import knowledge
+import nessus
+import programs
+import soak
+import table
+from bench import Bench
+from rows import aggregate, convert, document, server
+
+ROWS: dict[str, Callable[[Bench], Iterator[table.Row]]] = {
+    "first": document.first_answer,
+    "query": document.query,
+    "compliance": document.compliance,
+    "search": document.search,
+    "start": server.start,
+    "round-trip": server.round_trip,
+    **{name: partial(convert.rows, name) for name in convert.FORMATS},
+    "aggregate": aggregate.rows,
+}
+GROWTH = [*growth.SHAPES, "soak"]
+FILE_KINDS = ["document", *convert.FORMATS]
+ROUNDS, GROWTH_ROUNDS = 7, 3
+
+
+def own_file(argument: str) -> tuple[str, Path]:
+    kind, _, name = argument.partition("=")
+    if kind not in FILE_KINDS or not Path(name).is_file():
+        raise argparse.ArgumentTypeError(f"give one of {', '.join(FILE_KINDS)}, then = and an existing file")
+    return kind, Path(name).resolve()
+
+
+def options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="benches/run", description=__doc__)
+    add, add_mode = parser.add_argument, parser.add_mutually_exclusive_group().add_argument
+    add("--binary", type=Path, help="measure this in place of a new release build")
+    add("--only", metavar="ROW,...", help=f"of {', '.join(ROWS)}; with --growth, of {', '.join(GROWTH)}")
+    add("--rounds", type=int, help=f"default {ROUNDS}; with --growth, {GROWTH_ROUNDS}")
+    add("--scale", type=float, default=1, help="multiply the sizes of the inputs, for a quick trial")
+    add("--inputs", type=Path, default=programs.PROJECT / "target" / "bench-inputs", help="where inputs are kept")
+    add(
+        "--file",
+        type=own_file,
+        action="append",
+        default=[],
+        metavar="KIND=PATH",
+        help=f"your own input, for {', '.join(FILE_KINDS)}; a document is HDF results without overrides or severities",
+    )
+    add_mode("--chart", type=Path, metavar="SVG", help="also draw the table")
+    add_mode("--growth", action="store_true", help="instead, time and memory at ten times the size, and a soak")
+    add_mode("--large-nessus", action="store_true", help="instead, convert Nessus files of up to 300 MB")
+    add_mode("--knowledge", nargs=2, metavar=("CVES_ZIP", "QUERIES"), help="instead, the index beside SQLite")
+    given = parser.parse_args()
+
+    known = GROWTH if given.growth else list(ROWS)
+    given.only = given.only.split(",") if given.only else known
+    if unknown := set(given.only) - set(known):
+        parser.error(f"--only takes {', '.join(known)}, not {', '.join(unknown)}")
+    if given.rounds is None:
+        given.rounds = GROWTH_ROUNDS if given.growth else ROUNDS
+    if given.rounds < 1 or given.scale <= 0:
+        parser.error("--rounds and --scale have to be above 0")
+    if given.binary and not os.access(given.binary, os.X_OK):
+        parser.error(f"{given.binary} is not a program")
+    return given
+
+
+def main() -> None:
+    given = options()
+    own_files = {kind: [path for its_kind, path in given.file if its_kind == kind] for kind, _ in given.file}
+    binary = given.binary.resolve() if given.binary else programs.build()
+    given.inputs.mkdir(parents=True, exist_ok=True)
+    bench = Bench(binary, given.inputs.resolve(), given.rounds, given.scale, own_files)
+    if given.knowledge:
+        knowledge.report(str(binary), *given.knowledge)
+    elif given.large_nessus:
+        nessus.report(bench)
+    elif given.growth:
+        if shapes := [name for name in given.only if name in growth.SHAPES]:
+            growth.report(bench, shapes)
+            print()
+        if "soak" in given.only:
+            soak.report(bench)
+    else:
+        print(f"Medians of {bench.rounds} rounds on {len(os.sched_getaffinity(0))} cores; {programs.versions()}\n")
+        rows = table.show(row for name in given.only for row in ROWS[name](bench))
+        if given.chart:
+            given.chart.write_text(chart.draw(rows), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,60 @@
+"""The cost of being a server, beside one with a single tool on the official TypeScript SDK."""
+
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from statistics import median
+
+from bench import Bench, agree
+from client import Server, answer, hdf, request
+from inputs import fleet, store
+from programs import PEERS, install_packages, node
+from table import Row, megabytes
+
+PEER = "TypeScript SDK server"
+SPAWNS_PER_ROUND = 3
+IDLE_SECONDS = 0.5
+CONTROLS = 12
+WARM_UP_CALLS = 5000
+CALLS_PER_ROUND = 1000
+
+
+def starters(bench: Bench) -> dict[str, Callable[[], Server]]:
+    install_packages()
+    command: list[str | Path] = [node(), PEERS / "server.mjs"]
+    return {"hdf": lambda: hdf(bench.binary, bench.folder), PEER: lambda: Server(command)}
+
+
+def start(bench: Bench) -> Iterator[Row]:
+    """From spawn to the reply to `initialize`; then the resident memory of a server that has been left alone."""
+    servers = starters(bench)
+    times: dict[str, list[float]] = {name: [] for name in servers}
+    idle: dict[str, list[int]] = {name: [] for name in servers}
+    for _ in range(bench.rounds):
+        for name, spawn in servers.items():
+            with spawn() as server:
+                time.sleep(IDLE_SECONDS)
+                idle[name].append(server.resident_bytes())
+        for name, spawn in [*servers.items()] * SPAWNS_PER_ROUND:
+            with spawn() as server:
+                times[name].append(server.start_seconds)
+    yield Row("Spawn to `initialize` reply", median(times["hdf"]), PEER, median(times[PEER]), 80)
+    yield Row("Idle memory", median(idle["hdf"]), PEER, median(idle[PEER]), 8, megabytes)
+
+
+def round_trip(bench: Bench) -> Iterator[Row]:
+    """One request, the same bytes for both, for the failed rows of a small document, once Node's JIT is warm."""
+    path = store.fetch(bench.folder / "small.json", fleet.write_host, CONTROLS)
+    call, spawn = request("hdf_query", source=str(path), status=["failed"]), starters(bench)
+    with spawn["hdf"]() as ours, spawn[PEER]() as theirs:
+        servers = {"hdf": ours, PEER: theirs}
+        times: dict[str, list[float]] = {name: [] for name in servers}
+        for calls in [WARM_UP_CALLS] + [CALLS_PER_ROUND] * bench.rounds:
+            found: dict[str, object] = {}
+            for name, server in servers.items():
+                seconds, replies = zip(*[server.exchange(call) for _ in range(calls)], strict=True)
+                times[name] += seconds
+                found[name] = [[row["id"] for row in answer(reply)["requirements"]] for reply in set(replies)]
+            agree("the round trip", found)
+    warm = {name: median(seconds[WARM_UP_CALLS:]) for name, seconds in times.items()}
+    yield Row("Round trip of a small cached call", warm["hdf"], PEER, warm[PEER], 3)
