@@ -266,3 +266,21 @@ fn in_background<T: Send + 'static>(
     let spawned = thread::Builder::new().spawn(move || work(&|item| sender.send(item).is_ok()));
     spawned.map(|_| receiver).map_err(|error| Failure::Lasting(error.to_string()))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::HOSTS;
+
+    #[test]
+    fn the_toolkit_entry_allows_exactly_the_hosts_of_the_feeds() {
+        #[derive(serde::Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Entry {
+            allow_hosts: Vec<String>,
+        }
+
+        let yaml = include_str!("../../../container/server.yaml");
+        let entry: Entry = serde_saphyr::from_str(yaml).unwrap();
+        assert_eq!(entry.allow_hosts, HOSTS.map(|host| format!("{host}:443")));
+    }
+}
