@@ -1,7 +1,9 @@
 mod catalog;
+mod differential;
 mod documents;
 mod fields;
 mod formats;
+mod mutation;
 mod notation;
 mod reports;
 mod rules;
