@@ -34,7 +34,8 @@ class Format:
 
 FORMATS = {
     "nessus": Format("Nessus", 10, "nessus-{}.nessus", nessus.write, 10_000_000),
-    "xccdf": Format("XCCDF", 10, "xccdf-{}.xml", xccdf.write, 1400),
+    # One STIG's worth. The peer's time grows faster than the number of rules, so a larger file would flatter us.
+    "xccdf": Format("XCCDF", 10, "xccdf-{}.xml", xccdf.write, 300),
     "grype": Format("Grype", 4, "grype-{}.json", grype.write, 2500),
     "sarif": Format("SARIF", 4, "sarif-{}.json", sarif.write, 4000),
 }
