@@ -5,7 +5,7 @@ from xml.sax.saxutils import escape
 
 from table import Row, figure
 
-WIDTH, LEFT, RIGHT, TOP, STEP = 860, 270, 700, 48, 28
+WIDTH, LEFT, RIGHT, TOP, STEP = 900, 280, 700, 48, 28
 # Middle tones on no background, which read on a light page and on a dark one.
 INK, MET, MISSED = "#768390", "#2f81f7", "#d9662b"
 
