@@ -5,6 +5,7 @@ use super::build::{BaselineDocument, Product, Results};
 use super::{Conversion, ConvertError, Job};
 use crate::document::DocType;
 use crate::input::Body;
+use crate::input::csv::{Header, Table};
 use crate::input::json::{Node, Tree};
 use crate::input::xml;
 
@@ -54,6 +55,18 @@ pub(super) enum Reader {
         convert:
             for<'a> fn(xml::Section<'a>, &mut Job) -> Result<BaselineDocument<'a>, ConvertError>,
     },
+    /// JSON that becomes a document of any other type than results.
+    JsonDocument {
+        fingerprint: fn(Node<'_>) -> Score,
+        count: fn(Node<'_>) -> usize,
+        convert: fn(Node<'_>, &mut Job) -> Result<Product, ConvertError>,
+    },
+    Csv {
+        /// The columns that every such table has. They are its fingerprint.
+        columns: &'static [&'static str],
+        count: fn(&Table) -> usize,
+        convert: for<'a> fn(&'a Table, &mut Job) -> Result<Results<'a>, ConvertError>,
+    },
     /// JSON that becomes amendments. `count` counts its actionable statements.
     Vex {
         fingerprint: fn(Node<'_>) -> Score,
@@ -70,20 +83,37 @@ impl Score {
     pub const NONE: Self = Self(0);
     pub const ENOUGH: Self = Self(80);
     pub const CERTAIN: Self = Self(100);
+
+    /// The score of the first sign that is there, so list the surest first.
+    pub fn first<const N: usize>(signs: [(bool, u8); N]) -> Self {
+        signs
+            .into_iter()
+            .find(|&(is_there, _)| is_there)
+            .map_or(Self::NONE, |(_, score)| Self(score))
+    }
 }
 
 impl Converter {
     /// The kind of input that the converter reads.
     pub fn family(&self) -> &'static str {
         match self.reader {
-            Reader::Json { .. } | Reader::JsonStream { .. } | Reader::Vex { .. } => "json",
+            Reader::Json { .. }
+            | Reader::JsonStream { .. }
+            | Reader::JsonDocument { .. }
+            | Reader::Vex { .. } => "json",
+            Reader::Csv { .. } => "csv",
             Reader::Xml { .. } | Reader::XmlBaseline { .. } => "xml",
         }
     }
 
     /// What its product has one of for each finding.
     pub fn item(&self) -> &'static str {
-        if self.output == DocType::Amendments { "override" } else { "requirement" }
+        match self.output {
+            DocType::Amendments => "override",
+            DocType::Plan => "assessment",
+            DocType::System => "component",
+            _ => "requirement",
+        }
     }
 
     pub(super) fn score(&self, body: &Body) -> Score {
@@ -91,6 +121,7 @@ impl Converter {
             (
                 Reader::Json { fingerprint, .. }
                 | Reader::JsonStream { fingerprint, .. }
+                | Reader::JsonDocument { fingerprint, .. }
                 | Reader::Vex { fingerprint, .. },
                 Body::Json(tree) | Body::JsonLines(tree),
             ) => fingerprint(tree.root()),
@@ -98,6 +129,10 @@ impl Converter {
                 xml::root_tag(text).map_or(Score::NONE, |root| fingerprint(&root))
             }
             (Reader::XmlBaseline { fingerprint, .. }, Body::Xml(text)) => fingerprint(text),
+            (Reader::Csv { columns, .. }, Body::Text(text)) => {
+                let found = Header::find(text, columns).map_or(0, |it| it.count_of(columns));
+                Score::first([(found == columns.len(), 85), (2 * found > columns.len(), 40)])
+            }
             _ => Score::NONE,
         }
     }
@@ -127,6 +162,17 @@ impl Converter {
                 Product::of_results(convert(tree.root(), &mut job)?, self.name, &mut job)?,
                 count(tree.root()),
             ),
+            (Reader::JsonDocument { count, convert, .. }, Body::Json(tree)) => {
+                (convert(tree.root(), &mut job)?, count(tree.root()))
+            }
+            (Reader::Csv { columns, count, convert }, Body::Text(text)) => {
+                let table = Table::read(text, columns)
+                    .map_err(|error| ConvertError::Refused(error.to_string()))?;
+                (
+                    Product::of_results(convert(&table, &mut job)?, self.name, &mut job)?,
+                    count(&table),
+                )
+            }
             (Reader::Vex { count, statements, .. }, Body::Json(tree)) => {
                 let (product, cancelled) =
                     statements(tree.root())?.into_product(self.name, self.label, &mut job)?;
@@ -154,6 +200,7 @@ impl Converter {
                 )));
             }
         };
+        let expected = expected + product.added_count;
         if product.item_count != expected {
             return Err(ConvertError::LostFindings {
                 expected,
@@ -180,6 +227,11 @@ impl ConvertError {
         Self::Refused(reason.into())
     }
 
+    /// For a record without something that it cannot be converted without.
+    pub(super) fn lacks(line: usize, record: &str, member: &str) -> Self {
+        Self::Refused(format!("line {line}: a {record} has no `{member}`"))
+    }
+
     /// For a bill of materials, which must not be taken for a clean scan.
     pub(super) fn inventory(format: &str) -> Self {
         Self::Refused(format!(
@@ -197,6 +249,20 @@ impl From<serde_json::Error> for ConvertError {
 /// Reads a scanner's JSON into its typed form, naming the line of whatever does not fit.
 pub(super) fn read<'a, T: serde::Deserialize<'a>>(node: Node<'a>) -> Result<T, ConvertError> {
     node.read().map_err(|error| ConvertError::Refused(error.located(node)))
+}
+
+/// Refuses JSON of another kind, which would otherwise read as a scan without findings.
+pub(super) fn expect_member<'a>(
+    root: Node<'a>,
+    label: &str,
+    path: &[&str],
+) -> Result<Node<'a>, ConvertError> {
+    root.at(path).ok_or_else(|| {
+        ConvertError::Refused(format!(
+            "a {label} report has `{}`, and this has none",
+            path.join(".")
+        ))
+    })
 }
 
 /// Refuses XML of another kind, which would otherwise read as a scan without findings.

@@ -2,9 +2,8 @@
 
 use std::cmp::Reverse;
 
-use super::converter::Score;
+use super::converter::{Reader, Score};
 use super::{ALL, Converter};
-use crate::document::DocType;
 use crate::input::Body;
 
 /// Why no converter was chosen for a file.
@@ -44,7 +43,7 @@ pub fn detect_vex(body: &Body) -> Option<&'static Converter> {
     ranked(body)
         .into_iter()
         .map(|(_, converter)| converter)
-        .find(|converter| converter.output == DocType::Amendments)
+        .find(|converter| matches!(converter.reader, Reader::Vex { .. }))
 }
 
 /// The converters that see any likeness, surest first.

@@ -9,6 +9,11 @@ fn read(path: &Path) -> Option<Body> {
     Some(input::read_slice(&std::fs::read(path).ok()?).ok()?.body)
 }
 
+fn detected(path: &Path) -> Option<(&'static Converter, Body)> {
+    let body = read(path)?;
+    Some((detect(&body).ok()?, body))
+}
+
 fn fixture(name: &str) -> Body {
     read(&Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(name)).unwrap()
 }
@@ -34,11 +39,7 @@ fn each_fixture_converts_to_its_snapshot() {
     let mut untested: Vec<_> = ALL.iter().map(|converter| converter.name).collect();
     for entry in Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").read_dir().unwrap() {
         let path = entry.unwrap().path();
-        let Some((converter, body)) =
-            read(&path).and_then(|body| Some((detect(&body).ok()?, body)))
-        else {
-            continue;
-        };
+        let Some((converter, body)) = detected(&path) else { continue };
         let product = strict_product(converter, &body).root().to_pretty();
         let version = concat!("\"", env!("CARGO_PKG_VERSION"), "\"");
         insta::assert_snapshot!(
@@ -47,9 +48,8 @@ fn each_fixture_converts_to_its_snapshot() {
         );
         untested.retain(|&name| name != converter.name);
     }
-    // This name only picks another converter, and is never detected.
-    untested.retain(|&name| name != "xccdf");
-    assert!(untested.is_empty(), "no fixture for {untested:?}");
+    // These names only pick another converter.
+    assert_eq!(untested, ["oscal", "xccdf"], "each format needs a fixture");
 }
 
 #[test]
@@ -95,22 +95,17 @@ fn xml_of_another_kind_is_not_an_empty_nessus_scan() {
 }
 
 #[test]
-#[ignore = "needs the corpus"]
-fn every_real_scan_converts_to_strictly_valid_hdf() {
-    let scans = crate::testing::corpus().join("scans");
-    let mut converted = 0;
-    for row in std::fs::read_to_string(scans.join("expected.tsv")).unwrap().lines() {
-        let [file, from, _, count, ..] = row.split('\t').collect::<Vec<_>>()[..] else {
-            panic!("{row}")
-        };
-        if let Some(converter) =
-            ALL.iter().find(|converter| converter.name == from).filter(|_| count != "refused")
-        {
-            strict_product(converter, &read(&scans.join(file)).unwrap());
-            converted += 1;
+fn no_converter_takes_another_format_for_a_clean_scan() {
+    for entry in Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").read_dir().unwrap() {
+        let path = entry.unwrap().path();
+        let Some((own, body)) = detected(&path) else { continue };
+        for other in ALL.iter().filter(|other| other.for_input(&body).name != own.name) {
+            let product = other.convert(&body, job()).map(|conversion| conversion.product.json);
+            let is_clean =
+                String::from_utf8(product.unwrap_or_default()).unwrap().contains("-no-findings");
+            assert!(!is_clean, "{} passes {}", other.name, path.display());
         }
     }
-    assert!(converted >= ALL.len());
 }
 
 #[test]

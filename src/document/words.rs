@@ -54,13 +54,13 @@ vocabulary! {
 vocabulary! {
     /// The aliases are purl types and scanners' own words.
     pub enum Ecosystem {
-        Npm = "npm" | "yarn" | "pnpm" | "node-pkg",
+        Npm = "npm" | "yarn" | "pnpm" | "node-pkg" | "nodejs",
         Pypi = "pypi" | "python" | "pip" | "pipenv" | "poetry" | "python-pkg",
         Rpm = "rpm",
         Deb = "deb" | "debian" | "ubuntu",
-        Maven = "maven" | "java-archive" | "jenkins-plugin" | "gradle" | "sbt" | "jar" | "pom",
-        Gem = "gem" | "rubygems" | "bundler" | "gemspec",
-        Nuget = "nuget" | "dotnet" | "paket",
+        Maven = "maven" | "java-archive" | "jenkins-plugin" | "gradle" | "sbt" | "jar" | "pom" | "gav",
+        Gem = "gem" | "rubygems" | "bundler" | "gemspec" | "ruby",
+        Nuget = "nuget" | "dotnet" | ".net" | "paket",
         Go = "go" | "golang" | "go-module" | "gomod" | "gomodules" | "golangdep" | "gobinary",
         Cargo = "cargo" | "rust-crate",
         Generic = "generic",

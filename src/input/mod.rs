@@ -1,5 +1,6 @@
 //! The one way in for all input: bytes become JSON, XML or plain text here, whatever saved them.
 
+pub mod csv;
 mod encoding;
 pub mod json;
 mod outline;
@@ -27,6 +28,7 @@ pub enum Body {
     /// Several JSON values, one after another, as the elements of an array.
     JsonLines(Tree),
     Xml(String),
+    /// Anything else, which may be a [`csv::Table`].
     Text(String),
 }
 

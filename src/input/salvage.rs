@@ -17,7 +17,8 @@ pub(super) fn opens_json(bytes: &[u8]) -> bool {
 }
 
 pub(super) fn json_or_text(text: String, repairs: &mut Vec<Repair>) -> Result<Body, InputError> {
-    let Some(start) = json_start(&text) else { return Ok(Body::Text(text)) };
+    let start = json_start(&text).filter(|&start| !super::csv::ends_inside_cell(&text[..start]));
+    let Some(start) = start else { return Ok(Body::Text(text)) };
     let mut bytes = text.into_bytes();
     // Log lines become blank ones, so that line numbers stay those of the file.
     for byte in bytes[..start].iter_mut().filter(|byte| **byte != b'\n') {
@@ -46,6 +47,7 @@ pub(super) fn json_or_text(text: String, repairs: &mut Vec<Repair>) -> Result<Bo
 /// lost its head would pass for a whole one.
 pub fn json_start(text: &str) -> Option<usize> {
     let mut start = text.len() - text.trim_ascii_start().len();
+    start += assignment_len(&text[start..]).unwrap_or(0);
     for line in text[start..].split_inclusive('\n') {
         let is_last = || text[start + line.len()..].trim_ascii_start().is_empty();
         if opens_json(&text.as_bytes()[start..]) && (!is_structured_log(line) || is_last()) {
@@ -54,6 +56,13 @@ pub fn json_start(text: &str) -> Option<usize> {
         start += line.len();
     }
     None
+}
+
+/// The length of a leading `results = `, by which a report is saved as a script for its web page.
+fn assignment_len(text: &str) -> Option<usize> {
+    let rest = text.trim_start_matches(|c: char| c.is_ascii_alphabetic() || c == '_');
+    let value = rest.trim_ascii_start().strip_prefix('=')?.trim_ascii_start();
+    (rest.len() < text.len() && value.starts_with('{')).then_some(text.len() - value.len())
 }
 
 /// A line like `{"level":"info","msg":"scanning"}`.

@@ -46,7 +46,7 @@ fn every_sample_document_opens_as_its_stated_type() {
 
 #[test]
 #[ignore = "needs the corpus"]
-fn every_scan_is_read_by_its_own_converter_or_by_none() {
+fn every_scan_is_read_by_its_own_converter() {
     let root = corpus().join("scans");
     let mut server = Server::start(&root, &[]);
     let catalog = server.request("resources/read", json!({"uri": "hdf://catalog/converters"}));
@@ -59,28 +59,30 @@ fn every_scan_is_read_by_its_own_converter_or_by_none() {
             panic!("{row}")
         };
         let opened = server.call("hdf_open", json!({"source": file}));
-        if !column(&catalog, "id").contains(&from) {
-            assert_includes(&opened, json!({"valid": false, "convertedFrom": null}));
-            continue;
-        }
+        let is_named = |entry: &&Value| {
+            entry["id"] == from
+                || entry["aliases"].as_array().is_some_and(|it| it.contains(&json!(from)))
+        };
+        let from =
+            catalog.as_array().unwrap().iter().find(is_named).expect(from)["id"].as_str().unwrap();
+        untested.remove(from);
         // A CycloneDX file with an analysis and no components is taken for VEX unless it is named otherwise.
         let named = json!({"source": file, "from": (file == "cyclonedx/vex-analysis.json").then_some(from)});
         if count == "refused" {
             let error = server.error("hdf_convert", named);
-            assert_mentions(
-                &error["message"],
-                &[if file.contains("inventory") {
-                    "inventory"
-                } else {
-                    "no actionable statements"
-                }],
-            );
+            let cause = match from {
+                _ if file.contains("inventory") => "inventory",
+                "oscal-poam" => "no deadline",
+                _ => "no actionable statements",
+            };
+            assert_mentions(&error["message"], &[cause]);
             continue;
         }
         let converted = server.call("hdf_convert", named.clone());
-        assert_includes(
-            &converted,
-            json!({"convertedFrom": from, "requirementCount": count.parse::<u64>().unwrap()}),
+        assert_eq!(converted["convertedFrom"], from, "{file}");
+        assert!(
+            count.is_empty() || converted["requirementCount"] == count.parse::<u64>().unwrap(),
+            "{file}"
         );
         assert!(!named["from"].is_null() || opened["convertedFrom"] == from, "{file}");
         let source = json!({"source": {"handle": converted["handle"]}});
@@ -91,7 +93,7 @@ fn every_scan_is_read_by_its_own_converter_or_by_none() {
             )["valid"],
             true
         );
-        if converted["docType"] != "amendments" {
+        if converted["docType"] != "amendments" && !distinct.is_empty() {
             let rows = server.gather("hdf_query", &source, "/requirements");
             assert_eq!(
                 column(&rows, "id").into_iter().collect::<BTreeSet<_>>().len().to_string(),
@@ -99,11 +101,9 @@ fn every_scan_is_read_by_its_own_converter_or_by_none() {
                 "{file}"
             );
         }
-        untested.remove(from);
     }
-    // This name only picks another converter, and is never detected.
-    untested.remove("xccdf");
-    assert_eq!(untested, BTreeSet::new());
+    // These names only pick another converter.
+    assert_eq!(untested, BTreeSet::from(["oscal", "xccdf"]));
 }
 
 #[test]

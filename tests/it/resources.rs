@@ -35,6 +35,18 @@ fn the_catalogue_says_what_each_converter_takes_and_gives() {
     assert_includes(entry("nessus"), json!({"inputFamily": "xml", "outputType": "results"}));
     assert_includes(entry("openvex"), json!({"label": "OpenVEX", "outputType": "amendments"}));
     assert_eq!(entry("legacyhdf")["aliases"], json!(["inspec"]));
+    assert_eq!(entry("prisma")["inputFamily"], "csv");
+}
+
+#[test]
+fn the_list_of_formats_is_whole_and_fits_a_reply() {
+    let mut server = Server::on_fixtures();
+    let catalog = read(&mut server, "hdf://catalog/converters");
+    let error = server.error("hdf_convert", json!({"source": "grype.json", "from": "gripe"}));
+    assert_mentions(&error["message"], &column(&catalog, "id"));
+    let tokenizer = tiktoken_rs::o200k_base().unwrap();
+    let tokens = [catalog, error].map(|it| tokenizer.encode_ordinary(&it.to_string()).len());
+    assert!(tokens[0] <= 2_000 && tokens[1] <= 300, "{tokens:?}");
 }
 
 #[test]

@@ -62,10 +62,26 @@ static CHECKOV_TO_CCI: LazyLock<Table> = table!("checkov-cci.tsv");
 static CHECKOV_TO_NIST: LazyLock<Table> = table!("checkov-nist.tsv");
 static CWE_TO_NIST: LazyLock<Table> = table!("cwe-nist.tsv");
 static NESSUS_TO_NIST: LazyLock<Table> = table!("nessus-nist.tsv");
+static NIKTO_TO_NIST: LazyLock<Table> = table!("nikto-nist.tsv");
 static NIST_TO_CCI: LazyLock<Table> = table!("nist-cci.tsv");
+static OWASP_TO_NIST: LazyLock<Table> = table!("owasp-nist.tsv");
+static SCOUTSUITE_TO_NIST: LazyLock<Table> = table!("scoutsuite-nist.tsv");
 
 pub fn nist_of_weaknesses(cwes: &[String]) -> Vec<&'static str> {
     CWE_TO_NIST.look_up(cwes)
+}
+
+/// For categories of the 2017 Top 10, such as `A6`.
+pub fn nist_of_owasp(categories: &[&str]) -> Vec<&'static str> {
+    OWASP_TO_NIST.look_up(categories)
+}
+
+pub fn nist_of_nikto_test(id: &str) -> Vec<&'static str> {
+    NIKTO_TO_NIST.look_up(id.parse::<u32>().map(|number| number.to_string()))
+}
+
+pub fn nist_of_scoutsuite_rule(rule: &str) -> Vec<&'static str> {
+    SCOUTSUITE_TO_NIST.look_up([rule])
 }
 
 pub fn nist_of_ccis(ccis: &[&str]) -> Vec<&'static str> {

@@ -8,6 +8,7 @@ use super::model::{
 use crate::convert::{Attribution, ConvertError, Job, Options};
 use crate::document::{self, Decision, DecisionKind, Status};
 use crate::engine::amend::cached::Cached;
+use crate::engine::status::status;
 use crate::input::json::PADDING;
 use crate::time::Timestamp;
 
@@ -17,6 +18,8 @@ pub struct Product {
     pub json: Vec<u8>,
     /// How many requirements or overrides it has.
     pub item_count: usize,
+    /// How many of those stand for nothing in the input, but for what it lacks.
+    pub(in crate::convert) added_count: usize,
     /// Its `timestamp` is the time of the conversion, not of the scan.
     pub undated: bool,
 }
@@ -34,14 +37,19 @@ impl Product {
         }
         let judged_at = results.timestamp.map_or(job.now, |time| time.0);
         let finishing = Finishing { now: job.now, judged_at, attribution: job.options.attribution };
+        let time = results.timestamp.unwrap_or(Time::UNSET);
+        let added_count = keep_from_passing(&mut results, format, time);
         let mut item_count = 0;
         for baseline in &mut results.baselines {
+            if let Some(shortfall) = &baseline.shortfall {
+                job.warn(shortfall);
+                baseline.status_message = Some(shortfall.clone().into());
+            }
             if let Some(deferred) = &mut baseline.deferred {
                 deferred.then(move |requirement| finishing.complete(requirement));
                 item_count += deferred.count;
             } else if baseline.requirements.is_empty() {
-                let time = results.timestamp.unwrap_or(Time::UNSET);
-                baseline.requirements.push(placeholder(format, &results.tool.name, baseline, time));
+                baseline.requirements.push(stand_in(format, &results.tool.name, baseline, time));
             }
             baseline
                 .requirements
@@ -53,7 +61,7 @@ impl Product {
                 baseline.results_checksum = Some(job.input_digest.into());
             }
         }
-        Self::new(&results, item_count, results.undated)
+        Ok(Self { added_count, ..Self::new(&results, item_count, results.undated)? })
     }
 
     pub(in crate::convert) fn of_baseline(
@@ -64,8 +72,7 @@ impl Product {
         label_components(&mut [], job);
         let baseline = &mut document.baseline;
         baseline.requirements.iter_mut().for_each(complete_statement);
-        baseline.integrity =
-            Some(Integrity { algorithm: "sha256", checksum: job.input_digest.to_string().into() });
+        baseline.integrity = Some(Integrity::of_input(job.input_digest));
         Self::new(&document, document.baseline.requirements.len(), false)
     }
 
@@ -76,11 +83,11 @@ impl Product {
     ) -> Result<Self, ConvertError> {
         let mut json = serde_json::to_vec_pretty(document)?;
         json.shrink_to(json.len() + PADDING);
-        Ok(Self { json, item_count, undated })
+        Ok(Self { json, item_count, added_count: 0, undated })
     }
 }
 
-fn label_components(components: &mut [Component<'_>], job: &mut Job) {
+pub(super) fn label_components(components: &mut [Component<'_>], job: &mut Job) {
     let Options { labels, component_id, .. } = job.options.clone();
     for (argument, is_given) in
         [("labels", !labels.is_empty()), ("componentId", component_id.is_some())]
@@ -90,13 +97,51 @@ fn label_components(components: &mut [Component<'_>], job: &mut Job) {
         }
     }
     for component in components {
-        component.component_id.clone_from(&component_id);
+        if component_id.is_some() {
+            component.component_id.clone_from(&component_id);
+        }
         for (key, value) in &labels {
             component
                 .labels
                 .get_or_insert_default()
                 .set(key.clone(), Tag::Text(value.clone().into()));
         }
+    }
+}
+
+/// A partial scan whose findings are all closed or unscored would pass for a clean one, so it gets
+/// an error beside them. Returns how many requirements that added.
+fn keep_from_passing(results: &mut Results<'_>, format: &str, time: Time) -> usize {
+    let is_settled = |requirement: &Requirement<'_>| {
+        let results = requirement.results.iter().map(|result| result.status).collect();
+        let status = status(&results, requirement.impact.0, [], time.0);
+        matches!(status, Status::Passed | Status::NotApplicable)
+    };
+    let looks_clean = |baseline: &Baseline<'_>| match &baseline.requirements[..] {
+        [] => baseline.shortfall.is_none() && baseline.deferred.is_none(),
+        requirements => requirements.iter().all(is_settled),
+    };
+    let partial = results.baselines.iter().position(|baseline| baseline.shortfall.is_some());
+    let Some(partial) = partial.filter(|_| results.baselines.iter().all(looks_clean)) else {
+        return 0;
+    };
+    let baseline = &mut results.baselines[partial];
+    baseline.requirements.push(stand_in(format, &results.tool.name, baseline, time));
+    1
+}
+
+/// What a baseline has in place of findings: the [`placeholder`], or an error if it has a shortfall.
+pub fn stand_in<'a>(
+    format: &str,
+    tool: &str,
+    baseline: &Baseline<'_>,
+    time: Time,
+) -> Requirement<'a> {
+    match baseline.shortfall.clone() {
+        Some(reason) => {
+            Requirement::not_scanned(format!("{format}-scan-errors"), Status::Error, reason, time)
+        }
+        None => placeholder(format, tool, baseline, time),
     }
 }
 

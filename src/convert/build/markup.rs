@@ -33,6 +33,15 @@ pub fn strip_markup(html: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
+/// The web addresses that the fragment links to.
+pub fn links_in(html: &str) -> impl Iterator<Item = String> {
+    let targets = html.split("href=").skip(1).filter_map(|rest| {
+        let quote = rest.chars().next().filter(|quote| matches!(quote, '"' | '\''))?;
+        rest[1..].split(quote).next()
+    });
+    targets.filter(|target| target.starts_with("http")).map(strip_markup)
+}
+
 /// The length of the tag that the text starts with. The `<` of `a < b` starts none.
 fn tag_len(text: &str) -> Option<usize> {
     let inside = text.strip_prefix('<').filter(|inside| {

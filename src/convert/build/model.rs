@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use serde::{Serialize, Serializer};
 
 use super::{AffectedPackage, Cvss, Deferred, Epss, Kev};
-use crate::digest::Checksum;
-use crate::document::{ComponentType, OverrideType, Severity, Status};
+use crate::digest::{Checksum, Digest};
+use crate::document::{ComponentType, OverrideType, Severity, Status, schema};
 use crate::input::json::Node;
 use crate::text::Decimal;
 use crate::time::{self, Timestamp};
@@ -81,6 +81,7 @@ hdf_objects! {
         pub components: Vec<Component<'a>>,
         pub baselines: Vec<Baseline<'a>>,
         pub statistics: Option<Statistics>,
+        pub plan_ref: Option<Text<'a>>,
         pub extensions: Option<Extensions<'a>>,
         /// The format has no time of its own, so `timestamp` is to be that of the conversion.
         #[serde(skip)]
@@ -113,6 +114,7 @@ hdf_objects! {
         pub r#type: ComponentType,
         pub component_id: Option<String>,
         pub labels: Option<Tags<'a>>,
+        pub baseline_refs: Vec<Text<'a>>,
         /// The text fields that belong to the component's type, such as a host's `osName`.
         #[serde(flatten)]
         pub details: Tags<'a>,
@@ -146,6 +148,10 @@ hdf_objects! {
         /// Who scanned, in a format that many tools write. It names the placeholder.
         #[serde(skip)]
         pub scanner: Option<Text<'a>>,
+        /// Why the requirements may not be all there are, in a sentence. The reader is told, and the
+        /// scan cannot pass for a clean one.
+        #[serde(skip)]
+        pub shortfall: Option<String>,
     }
 
     /// A baseline by itself: requirements that have not been tested.
@@ -311,6 +317,20 @@ pub fn present<'a>(text: Option<impl Into<Text<'a>>>) -> Option<Text<'a>> {
     text.map(Into::into).filter(|text| !text.trim().is_empty())
 }
 
+/// The first of the texts that is not blank, trimmed.
+pub fn first_of<const N: usize>(texts: [Option<&str>; N]) -> Option<&str> {
+    texts.into_iter().flatten().find_map(crate::text::non_blank)
+}
+
+/// The parts that are not blank, joined.
+pub fn joined(parts: impl IntoIterator<Item = Option<impl AsRef<str>>>, separator: &str) -> String {
+    let mut text = String::new();
+    for part in parts.into_iter().flatten().filter(|part| !part.as_ref().trim().is_empty()) {
+        text.extend([if text.is_empty() { "" } else { separator }, part.as_ref()]);
+    }
+    text
+}
+
 /// The labelled parts that have a value, joined as `Package: zlib | Type: apk`.
 pub fn labelled(parts: &[(&str, Option<&str>)], separator: &str) -> String {
     let parts =
@@ -324,7 +344,40 @@ impl Generator {
     }
 }
 
+impl<'a> Results<'a> {
+    pub fn new(
+        tool: Tool<'a>,
+        components: impl IntoIterator<Item = Component<'a>>,
+        baselines: impl IntoIterator<Item = Baseline<'a>>,
+    ) -> Self {
+        let (components, baselines) = (Vec::from_iter(components), Vec::from_iter(baselines));
+        Self { tool, components, baselines, ..Self::default() }
+    }
+
+    /// Sets the time of the scan, if the input has one.
+    #[must_use]
+    pub fn dated(self, timestamp: Option<Time>) -> Self {
+        Self { timestamp, ..self }
+    }
+
+    /// Without a time of its own, the scan gets that of the conversion.
+    #[must_use]
+    pub fn or_now(self) -> Self {
+        Self { undated: self.timestamp.is_none(), ..self }
+    }
+}
+
+impl Integrity<'_> {
+    pub fn of_input(digest: Digest) -> Self {
+        Self { algorithm: "sha256", checksum: digest.to_string().into() }
+    }
+}
+
 impl<'a> Tool<'a> {
+    pub fn named(name: &'a str) -> Self {
+        Self::new(name, None::<&str>)
+    }
+
     pub fn new(name: impl Into<Text<'a>>, version: Option<impl Into<Text<'a>>>) -> Self {
         Self { name: name.into(), version: present(version), format: None }
     }
@@ -337,6 +390,7 @@ impl<'a> Component<'a> {
             r#type,
             component_id: None,
             labels: None,
+            baseline_refs: Vec::new(),
             details: Tags::default(),
         }
     }
@@ -345,11 +399,45 @@ impl<'a> Component<'a> {
     pub fn with(self, field: &'static str, text: Option<impl Into<Text<'a>>>) -> Self {
         Self { details: self.details.with(field, text), ..self }
     }
+
+    #[must_use]
+    pub fn label(mut self, key: &'static str, text: Option<impl Into<Text<'a>>>) -> Self {
+        if let Some(text) = present(text) {
+            self.labels.get_or_insert_default().set(key, Tag::Text(text));
+        }
+        self
+    }
+
+    /// A web application, named by its address.
+    pub fn at_url(url: Text<'a>) -> Self {
+        Self::new(ComponentType::Application, url.clone())
+            .with("url", schema::is_uri(&url).then_some(url))
+    }
 }
 
 impl<'a> Baseline<'a> {
     pub fn new(name: impl Into<Text<'a>>, requirements: Vec<Requirement<'a>>) -> Self {
         Self { name: name.into(), requirements, ..Self::default() }
+    }
+
+    #[must_use]
+    pub fn title(self, title: Option<impl Into<Text<'a>>>) -> Self {
+        Self { title: present(title), ..self }
+    }
+
+    #[must_use]
+    pub fn summary(self, summary: Option<impl Into<Text<'a>>>) -> Self {
+        Self { summary: present(summary), ..self }
+    }
+
+    #[must_use]
+    pub fn version(self, version: Option<impl Into<Text<'a>>>) -> Self {
+        Self { version: present(version), ..self }
+    }
+
+    #[must_use]
+    pub fn shortfall(self, shortfall: Option<String>) -> Self {
+        Self { shortfall, ..self }
     }
 }
 

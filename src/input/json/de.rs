@@ -158,6 +158,9 @@ impl<'a> Deserializer<'a> for Node<'a> {
         match name {
             NODE_ID => visitor.visit_u32(self.id().0),
             RECORD => visitor.visit_seq(SeqDeserializer::new([self, self].into_iter())),
+            ONE_OR_MANY if !self.is_array() => {
+                visitor.visit_newtype_struct(SeqDeserializer::new(std::iter::once(self)))
+            }
             _ => visitor.visit_newtype_struct(self),
         }
     }
@@ -194,9 +197,21 @@ impl<'a> IntoDeserializer<'a, ShapeError> for Node<'a> {
     }
 }
 
-// These two names ask our deserializer for more than serde's data model can express.
+// These names ask our deserializer for more than serde's data model can express.
 const NODE_ID: &str = "$hdf::NodeId";
 const RECORD: &str = "$hdf::Record";
+const ONE_OR_MANY: &str = "$hdf::OneOrMany";
+
+/// A list that may be written as its only element.
+#[derive(Debug, serde::Deserialize)]
+#[serde(rename = "$hdf::OneOrMany")]
+pub struct OneOrMany<T>(pub Vec<T>);
+
+impl<T> Default for OneOrMany<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
 
 /// As a field, a `NodeId` takes any value and leaves it in the tree.
 impl<'a> Deserialize<'a> for NodeId {

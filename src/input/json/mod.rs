@@ -12,7 +12,7 @@ mod pointer;
 mod ser;
 mod tree;
 
-pub use de::Record;
+pub use de::{OneOrMany, Record};
 pub use node::{Elements, Kind, Members, Node, NodeId};
 pub use parse::{MAX_DEPTH, PADDING, ParseError};
 pub use patch::Patched;

@@ -117,6 +117,24 @@ impl<'a> Node<'a> {
         self.get(name)?.as_str()
     }
 
+    /// The member with this name, if it is a string or a number, as the file spells it.
+    pub fn scalar(self, name: &str) -> Option<&'a str> {
+        self.get(name).and_then(|value| value.as_str().or_else(|| value.number_text()))
+    }
+
+    /// The value that these names lead to, each a member of the one before.
+    pub fn at(self, path: &[&str]) -> Option<Self> {
+        path.iter().try_fold(self, |node, name| node.get(name))
+    }
+
+    pub fn has_list(self, name: &str) -> bool {
+        self.get(name).is_some_and(Self::is_array)
+    }
+
+    pub fn has_object(self, name: &str) -> bool {
+        self.get(name).is_some_and(Self::is_object)
+    }
+
     /// The elements of the member with this name, if it is an array.
     pub fn list(self, name: &str) -> Elements<'a> {
         self.get(name).map_or(self.no_children(), Self::elements)

@@ -23,6 +23,23 @@ impl Serialize for Node<'_> {
     }
 }
 
+/// A value without the members of some names, at any depth.
+struct Without<'a>(Node<'a>, &'a [&'a str]);
+
+impl Serialize for Without<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self(node, omitted) = *self;
+        match node.kind() {
+            Kind::Array => serializer.collect_seq(node.elements().map(|node| Self(node, omitted))),
+            Kind::Object => {
+                let kept = node.members().filter(|(name, _)| !omitted.contains(name));
+                serializer.collect_map(kept.map(|(name, node)| (name, Self(node, omitted))))
+            }
+            _ => node.serialize(serializer),
+        }
+    }
+}
+
 // Writing parsed JSON to a string has no way to fail.
 impl Node<'_> {
     pub fn to_compact(self) -> String {
@@ -32,5 +49,10 @@ impl Node<'_> {
     /// The value as JSON indented by two spaces.
     pub fn to_pretty(self) -> String {
         serde_json::to_string_pretty(&self).unwrap_or_default()
+    }
+
+    /// As [`to_pretty`](Self::to_pretty), without the members of these names at any depth.
+    pub fn to_pretty_without(self, omitted: &[&str]) -> String {
+        serde_json::to_string_pretty(&Without(self, omitted)).unwrap_or_default()
     }
 }

@@ -59,6 +59,18 @@ impl<'a> Element<'a> {
         self.children(name).filter_map(Self::text)
     }
 
+    /// The element that these names lead to, each the first such child of the one before.
+    pub fn at(&self, path: &[&str]) -> Option<&Self> {
+        path.iter().try_fold(self, |element, name| element.child(name))
+    }
+
+    /// The element without its children of these names.
+    #[must_use]
+    pub fn without(mut self, names: &[&str]) -> Self {
+        self.content.retain(|content| content.element().is_none_or(|it| !names.contains(&it.name)));
+        self
+    }
+
     /// The children, whatever their names.
     pub fn elements(&self) -> impl Iterator<Item = &Self> {
         self.content.iter().filter_map(Content::element)

@@ -14,6 +14,19 @@ impl<'a> Section<'a> {
     /// The elements of this name inside this one, at any depth but not inside each other. The text
     /// is read only as far as the iterator is driven.
     pub fn find(self, name: &str) -> impl Iterator<Item = Self> {
+        self.outermost(move |tag| tag.name() == name)
+    }
+
+    /// The elements directly inside this one.
+    pub fn children(self) -> impl Iterator<Item = Self> {
+        self.outermost(|_| true)
+    }
+
+    pub fn name(self) -> &'a str {
+        self.tag.name()
+    }
+
+    fn outermost(self, is_wanted: impl Fn(StartTag<'a>) -> bool) -> impl Iterator<Item = Self> {
         let mut tokens = self.content();
         let (mut depth, mut depth_of_match) = (1_usize, None);
         std::iter::from_fn(move || {
@@ -21,7 +34,7 @@ impl<'a> Section<'a> {
                 match tokens.next()? {
                     Token::Start(tag) => {
                         depth += 1;
-                        if depth_of_match.is_none() && tag.name() == name {
+                        if depth_of_match.is_none() && is_wanted(tag) {
                             depth_of_match = Some(depth);
                             return Some(Self { tag, ..self });
                         }

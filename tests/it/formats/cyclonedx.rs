@@ -1,11 +1,12 @@
 use serde_json::json;
 
-use super::{assert_refused, product_of};
+use super::assert_refused;
+use super::product::product;
 use crate::support::*;
 
 #[test]
 fn ratings_nested_components_and_an_analysis() {
-    let product = product_of(&read_json(fixtures().join("cyclonedx.json")));
+    let product = product(None, read_json(fixtures().join("cyclonedx.json")).to_string());
     let expected = json!([
         {"id": "GHSA-p6mc-m468-83gw", "impact": 0.74, "effectiveStatus": "failed", "cwe": ["CWE-1321"],
          "cvss": [{"version": "3.1", "baseScore": 7.4}], "epss": {"score": 0.0102}, "tags": {"cve": ["CVE-2020-8203"]},
@@ -37,7 +38,7 @@ fn a_real_bom_keeps_every_vulnerability_with_its_package() {
         let status = if is_informational { "notApplicable" } else { "failed" };
         json!({"id": found["id"], "effectiveStatus": status, "affectedPackages": packages})
     });
-    let requirements = &product_of(&bom)["baselines"][0]["requirements"];
+    let requirements = &product(None, bom.to_string())["baselines"][0]["requirements"];
     assert_includes(requirements, expected.collect());
     let numbers = bom["vulnerabilities"][0]["cwes"].as_array().unwrap();
     let cwes: Vec<_> = numbers.iter().map(|number| format!("CWE-{number}")).collect();

@@ -1,7 +1,8 @@
 use serde_json::{Value, json};
 
+use super::assert_refused;
+use super::product::product;
 use super::vex::cleared;
-use super::{assert_refused, product_of};
 use crate::support::*;
 
 fn entry(state: &str, date: &str, versions: &Value) -> Value {
@@ -38,5 +39,5 @@ fn real_analyses_keep_their_verdicts() {
         let status = statuses.get(found["analysis"]["state"].as_str()?)?;
         Some(json!({"requirementId": found["id"], "status": status, "affectedPackages": [{"name": "GHI", "version": "17.4"}]}))
     });
-    assert_includes(&product_of(&vex)["overrides"], expected.collect());
+    assert_includes(&product(None, vex.to_string())["overrides"], expected.collect());
 }

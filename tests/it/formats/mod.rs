@@ -4,20 +4,38 @@ mod asff;
 mod burpsuite;
 mod checklist;
 mod checkov;
+mod conveyor;
 mod csaf_vex;
 mod cyclonedx;
 mod cyclonedx_vex;
+mod dbprotect;
+mod deptrack;
+mod fortify;
+mod gitlab;
+mod hadolint;
 mod junit;
+mod kics;
 mod nessus;
+mod netsparker;
+mod neuvector;
+mod nikto;
+mod oscal;
+mod prisma;
 mod product;
 mod sarif;
+mod scoutsuite;
+mod secure_score;
 mod semgrep;
 mod snyk;
+mod sonarqube;
 mod spdx_vex;
 mod trivy;
 mod trufflehog;
+mod twistlock;
+mod veracode;
 mod vex;
 mod xccdf;
+mod xray;
 
 use serde_json::{Value, json};
 
@@ -55,14 +73,4 @@ fn assert_refused(scan: impl AsRef<[u8]>, why: &[&str]) {
     let error = folder.write("scan", scan).serve().error("hdf_query", json!({"source": "scan"}));
     assert_eq!(error["code"], "SCHEMA_INVALID");
     assert_mentions(&error["message"], why);
-}
-
-/// What `hdf_convert` writes for a file, which has to be strictly valid.
-fn product_of(scan: &Value) -> Value {
-    let folder = Folder::new();
-    let mut server = folder.write_json("scan", scan).serve_writing();
-    server.call("hdf_convert", json!({"source": "scan", "output": "out.json"}));
-    let strictly = json!({"source": "out.json", "mode": "schema", "strict": true});
-    assert_includes(&server.call("hdf_validate", strictly), json!({"valid": true}));
-    folder.read_json("out.json")
 }

@@ -6,11 +6,44 @@ use serde_json::{Value, json};
 
 use crate::support::*;
 
-pub fn product(from: &str, scan: impl AsRef<[u8]>) -> Value {
+/// What `hdf_convert` writes, which has to be strictly valid. Without `from`, the format is detected.
+pub fn product<'a>(from: impl Into<Option<&'a str>>, scan: impl AsRef<[u8]>) -> Value {
     let folder = Folder::new();
-    let arguments = json!({"source": "scan", "from": from, "output": "product.json"});
-    folder.write("scan", scan).serve_writing().call("hdf_convert", arguments);
-    folder.read_json("product.json")
+    let mut server = folder.write("scan", scan).serve_writing();
+    server
+        .call("hdf_convert", json!({"source": "scan", "from": from.into(), "output": "out.json"}));
+    let strictly = json!({"source": "out.json", "mode": "schema", "strict": true});
+    assert_includes(&server.call("hdf_validate", strictly), json!({"valid": true}));
+    folder.read_json("out.json")
+}
+
+/// Each requirement as its id, impact and status, such as `G304 0.5 failed`.
+pub fn verdicts(product: &Value) -> Vec<String> {
+    let line = |it: &Value| {
+        verdict(&it["id"], it["impact"].as_f64().unwrap(), text(&it["effectiveStatus"]))
+    };
+    requirements(product).into_iter().map(line).collect()
+}
+
+/// What [`verdicts`] has for a requirement.
+pub fn verdict(id: &Value, impact: f64, status: &str) -> String {
+    format!("{} {impact} {status}", text(id))
+}
+
+/// The impact of a severity word on the scale that most scanners share.
+pub fn impact_of(severity: &Value) -> f64 {
+    match text(severity).to_lowercase().as_str() {
+        "critical" | "important" => 0.9,
+        "high" => 0.7,
+        "medium" | "moderate" => 0.5,
+        "low" => 0.3,
+        "info" | "informational" => 0.0,
+        other => panic!("{other}"),
+    }
+}
+
+pub fn text(value: &Value) -> &str {
+    value.as_str().unwrap()
 }
 
 /// Those of every baseline, in order.
@@ -48,4 +81,19 @@ pub fn fixture_text(name: &str) -> String {
 
 pub fn corpus_scan(name: &str) -> String {
     fs::read_to_string(corpus().join("scans").join(name)).unwrap()
+}
+
+pub fn fixture_json(name: &str) -> Value {
+    read_json(fixtures().join(name))
+}
+
+/// A real JSON scan, and its product.
+pub fn corpus_product(name: &str) -> (Value, Value) {
+    let scan = corpus_scan(name);
+    (serde_json::from_str(&scan).unwrap(), product(None, scan))
+}
+
+/// The [`verdicts`] on a JSON report whose format is detected.
+pub fn verdicts_on(report: &Value) -> Vec<String> {
+    verdicts(&product(None, report.to_string()))
 }

@@ -1,6 +1,7 @@
 use serde_json::{Value, json};
 
-use super::{everything, product_of};
+use super::everything;
+use super::product::product;
 use crate::support::*;
 
 fn fixture() -> Value {
@@ -14,7 +15,22 @@ fn an_advisory_has_a_result_for_each_path_and_every_version_it_is_in() {
         "tags": {"cve": ["CVE-2020-8203"]}, "results": [{"status": "failed"}, {"status": "failed"}],
         "affectedPackages": [{"purl": "pkg:npm/lodash@4.17.15", "fixedInVersion": "4.17.19"},
                              {"purl": "pkg:npm/lodash@3.10.1", "fixedInVersion": "3.10.2"}]}]);
-    assert_includes(&product_of(&fixture())["baselines"][0]["requirements"], expected);
+    assert_includes(
+        &product(None, fixture().to_string())["baselines"][0]["requirements"],
+        expected,
+    );
+}
+
+#[test]
+fn a_package_of_the_operating_system_has_the_purl_of_its_binary() {
+    let found = json!({"id": "SNYK-DEBIAN12-OPENSSL-1", "packageManager": "debian:12", "packageName": "openssl", "name": "openssl/libssl3", "version": "3.0.9-1"});
+    let image = json!({"packageManager": "deb", "vulnerabilities": [found]});
+    let package =
+        json!({"name": "libssl3", "ecosystem": "deb", "purl": "pkg:deb/debian/libssl3@3.0.9-1"});
+    assert_includes(
+        &everything(image.to_string())["requirements"][0]["affectedPackages"],
+        json!([package]),
+    );
 }
 
 #[test]
@@ -37,7 +53,7 @@ fn a_project_that_was_not_tested_is_never_clean() {
 #[ignore = "needs the corpus"]
 fn a_real_project_keeps_every_path() {
     let scan = read_json(corpus().join("scans/snyk/nodejs-goof-remote.json"));
-    let product = product_of(&scan);
+    let product = product(None, scan.to_string());
     let requirements = product["baselines"][0]["requirements"].as_array().unwrap();
     let results = requirements.iter().map(|found| found["results"].as_array().unwrap().len());
     assert_eq!(results.sum::<usize>(), scan["vulnerabilities"].as_array().unwrap().len());

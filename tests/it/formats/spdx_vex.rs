@@ -1,7 +1,8 @@
 use serde_json::json;
 
+use super::assert_refused;
+use super::product::product;
 use super::vex::cleared;
-use super::{assert_refused, product_of};
 use crate::support::*;
 
 #[test]
@@ -33,5 +34,5 @@ fn a_real_graph_resolves_to_cves_and_cpes() {
          "affectedPackages": [{"cpe": "cpe:2.3:a:examplevendor:example-lib:1.0.0:*:*:*:*:*:*:*"}]},
         {"requirementId": "CVE-2024-30003", "type": "poam", "appliedAt": "2026-08-10T16:39:41Z"},
     ]);
-    assert_includes(&product_of(&vex)["overrides"], overrides);
+    assert_includes(&product(None, vex.to_string())["overrides"], overrides);
 }

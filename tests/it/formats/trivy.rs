@@ -1,6 +1,7 @@
 use serde_json::{Value, json};
 
-use super::{assert_refused, everything, product_of};
+use super::product::product;
+use super::{assert_refused, everything};
 use crate::support::*;
 
 fn fixture() -> Value {
@@ -29,7 +30,7 @@ fn four_kinds_of_finding_and_one_advisory_in_two_places() {
 #[test]
 fn no_unmasked_line_reaches_the_product() {
     assert!(fixture().to_string().contains("unmasked-example"));
-    let product = product_of(&fixture()).to_string();
+    let product = product(None, fixture().to_string()).to_string();
     assert!(product.contains("ENV TOKEN=********") && !product.contains("unmasked-example"));
 }
 
@@ -79,7 +80,7 @@ fn a_real_image_keeps_every_vulnerability() {
                 "affectedPackages": [{"purl": found["PkgIdentifier"]["PURL"]}], "results": [{"status": "failed"}]})
         })
         .collect();
-    let product = product_of(&scan);
+    let product = product(None, scan.to_string());
     let all = product["baselines"][0]["requirements"].as_array().unwrap().iter();
     let vulnerabilities = all.filter(|found| found["tags"]["class"] != "secret");
     assert_includes(&vulnerabilities.cloned().collect(), json!(expected));

@@ -2,12 +2,12 @@
 
 use serde_json::{Value, json};
 
-use super::product_of;
+use super::product::product;
 use crate::support::*;
 
 /// The purls of each override that says "not affected".
 pub fn cleared(vex: &Value) -> Vec<String> {
-    let product = product_of(vex);
+    let product = product(None, vex.to_string());
     let overrides = product["overrides"].as_array().unwrap().iter();
     overrides
         .filter(|entry| entry["status"] == "passed")
@@ -26,7 +26,7 @@ fn three_formats_say_the_same() {
          "affectedPackages": [{"purl": "pkg:generic/shop@1.4.0"}]},
     ]);
     for name in ["csaf-vex.json", "cyclonedx-vex.json", "spdx-vex.json"] {
-        let product = product_of(&read_json(fixtures().join(name)));
+        let product = product(None, read_json(fixtures().join(name)).to_string());
         assert_includes(&product["overrides"], overrides.clone());
     }
 }

@@ -4,18 +4,15 @@ mod named;
 mod reopening;
 
 use jiff::Span;
-use serde_json::{Map, Value};
 
 pub use self::named::Named;
 use self::reopening::cancel_reopened;
+use super::amendments::{Amendments, Evidence, Milestone, StandaloneOverride};
 use super::finish::Product;
-use super::model::{
-    Generator, Identity, Integrity, StatusOverride, Text, Time, hdf_objects, present,
-};
+use super::model::{Identity, StatusOverride, Text, Time, present};
 use super::{AffectedPackage, Cvss, group_by};
-use crate::convert::{Attribution, ConvertError, Job};
+use crate::convert::{ConvertError, Job};
 use crate::document::{OverrideType, Status};
-use crate::engine::amend::chain;
 use crate::text::{clip, counted, quoted};
 use crate::vocabulary::{Vocabulary, vocabulary};
 
@@ -85,40 +82,6 @@ vocabulary! {
     }
 }
 
-hdf_objects! {
-    pub struct Amendments<'a> {
-        pub name: String,
-        pub description: Option<String>,
-        pub applied_by: Identity<'a>,
-        pub generator: Generator,
-        pub integrity: Integrity<'a>,
-        pub overrides: Vec<Map<String, Value>>,
-    }
-
-    pub struct StandaloneOverride<'a> {
-        pub requirement_id: Text<'a>,
-        #[serde(flatten)]
-        pub decision: StatusOverride<'a>,
-        pub justification: Option<Justification>,
-        pub affected_packages: Vec<AffectedPackage<'a>>,
-        pub cvss: Option<Cvss<'a>>,
-        pub evidence: Vec<Evidence<'a>>,
-        pub milestones: Vec<Milestone>,
-    }
-
-    pub struct Evidence<'a> {
-        pub r#type: &'static str,
-        pub data: Text<'a>,
-        pub description: Option<String>,
-    }
-
-    pub struct Milestone {
-        pub description: &'static str,
-        pub estimated_completion: Time,
-        pub status: &'static str,
-    }
-}
-
 const FIX_TO_CONFIRM: &str =
     "The supplier reports a fix. Install it, and confirm it with a new scan.";
 
@@ -166,30 +129,14 @@ impl Vex<'_> {
             job.warn(format!("Applying will be refused: {lapsed} expired. hdf_author takes a VEX file with an expiresAt of your choice."));
         }
 
-        let as_object = |entry| {
-            serde_json::to_value(entry).and_then(serde_json::from_value).map_err(ConvertError::from)
-        };
-        let mut overrides: Vec<_> = overrides.iter().map(as_object).collect::<Result<_, _>>()?;
-        chain::link(&mut overrides);
         let by = self.author.as_deref().map(|author| format!(" from {author}")).unwrap_or_default();
-        let author = Identity::author_or(self.author.clone(), format!("{format}-import"));
         let amendments = Amendments {
-            name: job.options.name.clone().unwrap_or_else(|| format!("{label} statements{by}")),
+            name: format!("{label} statements{by}"),
             description: self.id.as_deref().map(|id| format!("Imported from {}", clip(id, 80))),
-            // The document as a whole stays its author's, unless a model typed it.
-            applied_by: if job.options.attribution == Attribution::Agent {
-                Attribution::Agent.of(author)
-            } else {
-                author
-            },
-            generator: job.generator(format),
-            integrity: Integrity {
-                algorithm: "sha256",
-                checksum: job.input_digest.to_string().into(),
-            },
+            author: Identity::author_or(self.author.clone(), format!("{format}-import")),
             overrides,
         };
-        let product = Product::new(&amendments, amendments.overrides.len(), false)?;
+        let product = Product::of_amendments(amendments, format, job)?;
         Ok((product, cancelled.iter().filter(|&&is_cancelled| is_cancelled).count()))
     }
 }
@@ -236,7 +183,7 @@ impl<'a> Statement<'a> {
             if job.options.expires_at.is_some() { applied_at.a_year_later() } else { own_expiry };
         StandaloneOverride {
             requirement_id: self.vulnerability.clone(),
-            decision: job.options.attribution.stamp(decision, job.now),
+            decision,
             justification: self
                 .justification
                 .filter(|_| !is_fix)

@@ -1,3 +1,5 @@
 //! Cloud accounts and their configuration.
 
 pub mod asff;
+pub mod scoutsuite;
+pub mod secure_score;

@@ -7,9 +7,9 @@
 use serde::Deserialize;
 
 use crate::convert::build::{
-    Baseline, Fallback, Grouped, Requirement, Results, TestResult, Time, Tool, UNRATED_IMPACT,
+    Baseline, Fallback, Grouped, Requirement, Results, TestResult, Time, Tool,
     ccis_of_checkov_check, count_distinct, group_by, labelled, nist_of_checkov_check, one_or_many,
-    standard_impact,
+    severity_impact,
 };
 use crate::convert::converter::{Reader, Score, read};
 use crate::convert::{ConvertError, Converter, Job};
@@ -197,10 +197,7 @@ fn requirement<'a>(group: &Grouped<Evaluation<'_, 'a>>, time: Time) -> Requireme
     // The location and the record should show what has to be fixed.
     let Evaluation { check, record, .. } =
         *group.highest(|Evaluation { check, status, .. }| {
-            (
-                *status == Status::Failed,
-                check.severity.and_then(standard_impact).unwrap_or(UNRATED_IMPACT),
-            )
+            (*status == Status::Failed, severity_impact(check.severity))
         });
     let requirement = Requirement::automated(check.check_id)
         .title(check.check_name)

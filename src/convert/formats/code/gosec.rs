@@ -9,10 +9,10 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use crate::convert::build::{
-    Baseline, Fallback, Requirement, Results, TestResult, Time, Tool, UNRATED_IMPACT,
-    count_distinct, group_by, labelled, present, standard_impact,
+    Baseline, Fallback, Requirement, Results, TestResult, Time, Tool, count_distinct, group_by,
+    labelled, present, severity_impact,
 };
-use crate::convert::converter::{Reader, Score, read};
+use crate::convert::converter::{Reader, Score, expect_member, read};
 use crate::convert::{ConvertError, Converter, Job};
 use crate::document::{DocType, Status};
 use crate::input::json::{Node, Record};
@@ -100,17 +100,14 @@ fn count(root: Node<'_>) -> usize {
 }
 
 fn convert<'a>(root: Node<'a>, job: &mut Job) -> Result<Results<'a>, ConvertError> {
-    root.get("Issues")
-        .ok_or_else(|| ConvertError::refused("a gosec report has `Issues`, and this has none"))?;
+    expect_member(root, "gosec", &["Issues"])?;
     let report: Report = read(root)?;
     let time = Time(job.now);
-    let trouble = report.trouble();
 
-    let mut requirements: Vec<_> = group_by(&report.issues, |issue| issue.value.rule_id)
+    let requirements: Vec<_> = group_by(&report.issues, |issue| issue.value.rule_id)
         .map(|rule| {
             let issues = || rule.iter().map(|issue| &issue.value);
-            let impact =
-                |issue: &Issue| issue.severity.and_then(standard_impact).unwrap_or(UNRATED_IMPACT);
+            let impact = |issue: &Issue| severity_impact(issue.severity);
             let worst = issues()
                 .max_by(|a, b| impact(a).total_cmp(&impact(b)))
                 .and_then(|issue| issue.severity);
@@ -137,28 +134,12 @@ fn convert<'a>(root: Node<'a>, job: &mut Job) -> Result<Results<'a>, ConvertErro
                 .results(issues().map(|issue| issue.result(time)))
         })
         .collect();
-    if let Some(trouble) = trouble {
-        job.warn(&trouble);
-        if requirements.is_empty() {
-            requirements.push(Requirement::not_scanned(
-                "gosec-scan-errors",
-                Status::Error,
-                trouble,
-                time,
-            ));
-        }
-    }
-    Ok(Results {
-        undated: true,
-        tool: Tool::new("gosec", report.gosec_version),
-        baselines: vec![Baseline::new("gosec Scan", requirements)],
-        ..Results::default()
-    })
+    let baseline = Baseline::new("gosec Scan", requirements).shortfall(report.shortfall());
+    Ok(Results::new(Tool::new("gosec", report.gosec_version), [], [baseline]).or_now())
 }
 
 impl Report<'_> {
-    /// Why the issues may not be all there are.
-    fn trouble(&self) -> Option<String> {
+    fn shortfall(&self) -> Option<String> {
         if let Some((file, errors)) = self.build_errors.first_key_value() {
             let error = errors.iter().find_map(|error| error.error).unwrap_or_default();
             let files = counted(self.build_errors.len(), "file");

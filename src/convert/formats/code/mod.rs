@@ -1,8 +1,15 @@
-//! Source code, infrastructure as code, secrets and tests.
+//! Source code, infrastructure as code, secrets, malware and tests.
 
 pub mod checkov;
+pub mod conveyor;
+pub mod fortify;
+pub mod gitlab;
 pub mod gosec;
+pub mod hadolint;
 pub mod junit;
+pub mod kics;
 pub mod sarif;
 pub mod semgrep;
+pub mod sonarqube;
 pub mod trufflehog;
+pub mod veracode;

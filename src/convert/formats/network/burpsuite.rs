@@ -8,11 +8,11 @@ use indexmap::IndexSet;
 
 use crate::convert::build::{
     Baseline, Component, Fallback, Grouped, Requirement, Results, TestResult, Text, Time, Tool,
-    count_distinct, group_by, labelled, scanner_time, standard_impact, strip_markup,
+    count_distinct, group_by, labelled, links_in, scanner_time, standard_impact, strip_markup,
 };
 use crate::convert::converter::{Reader, Score, expect_root};
 use crate::convert::{ConvertError, Converter, Job};
-use crate::document::{ComponentType, DocType, Status, schema};
+use crate::document::{DocType, Status};
 use crate::input::xml::{Document, Element, Section};
 
 pub static CONVERTER: Converter = Converter {
@@ -64,17 +64,13 @@ fn convert<'a>(root: Section<'a>, job: &mut Job) -> Result<Results<'a>, ConvertE
         group_by(issues, |issue| issue.r#type.clone()).map(|issues| requirement(&issues));
     let baseline = Baseline {
         title: hosts.first().map(|host| format!("BurpSuite Scan: {host}").into()),
-        ..Baseline::new("BurpSuite Scan", requirements.collect::<Result<_, _>>()?)
-    };
-    let application = |url: Text<'a>| {
-        Component::new(ComponentType::Application, url.clone())
-            .with("url", schema::is_uri(&url).then_some(url))
+        ..Baseline::new("BurpSuite Scan", requirements.collect())
     };
     Ok(Results {
         timestamp: exported,
         undated: exported.is_none(),
         tool: Tool::new("BurpSuite", root.tag().attribute("burpVersion")),
-        components: hosts.into_iter().map(application).collect(),
+        components: hosts.into_iter().map(Component::at_url).collect(),
         baselines: vec![baseline],
         ..Results::default()
     })
@@ -84,9 +80,9 @@ impl<'a> Issue<'a> {
     /// Keeps little, because most of an export is traffic.
     fn read(section: Section<'a>, time: Time) -> Result<Self, ConvertError> {
         let issue = section.load();
-        let r#type = issue.child_text("type").ok_or_else(|| {
-            ConvertError::Refused(format!("line {}: a Burp issue has no `type`", section.line()))
-        })?;
+        let r#type = issue
+            .child_text("type")
+            .ok_or_else(|| ConvertError::lacks(section.line(), "Burp issue", "type"))?;
         let host = issue.child_text("host");
         let ip = issue.child("host").and_then(|host| host.attribute("ip"));
         let address = labelled(&[("ip", ip.as_deref()), ("url", host.as_deref())], ", ");
@@ -118,39 +114,32 @@ impl<'a> Issue<'a> {
     }
 }
 
-fn requirement<'a>(issues: &Grouped<Issue<'a>>) -> Result<Requirement<'a>, ConvertError> {
+fn requirement<'a>(issues: &Grouped<Issue<'a>>) -> Requirement<'a> {
     let worst = issues.highest(|issue| issue.impact);
-    let issue = worst.section.load();
-    let mut record = serde_json::to_value(&issue)?;
-    if let Some(members) = record.as_object_mut() {
-        members.retain(|name, _| !TRAFFIC.contains(&name.as_str()));
-    }
+    let issue = worst.section.load().without(&TRAFFIC);
     let url =
         [worst.host.clone(), issue.child_text("path")].into_iter().flatten().collect::<String>();
     let references = issue.child_text("references").unwrap_or_default();
-    let links = references.split("href=\"").skip(1).filter_map(|rest| rest.split('"').next());
     let background = prose(&issue, "issueBackground");
-    let requirement = Requirement {
-        code: Some(format!("{record:#}").into()),
-        ..Requirement::automated(worst.r#type.clone())
-    }
-    .title(issue.child_text("name"))
-    .impact(worst.impact)
-    .describe("default", background.clone())
-    .describe("check", background)
-    .describe(
-        "fix",
-        prose(&issue, "remediationBackground").or_else(|| prose(&issue, "remediationDetail")),
-    )
-    .weaknesses(issues.iter().filter_map(|issue| issue.weaknesses.as_ref()))
-    .nist_from_weaknesses(Fallback::StaticAnalysis)
-    .cci_from_nist()
-    .tag("confidence", issue.child_text("confidence"))
-    .links(links.map(strip_markup))
-    .located(Some(url), None)
-    .results(issues.iter().map(|issue| issue.result.clone()));
+    let requirement = Requirement::automated(worst.r#type.clone())
+        .record_of(&issue)
+        .title(issue.child_text("name"))
+        .impact(worst.impact)
+        .describe("default", background.clone())
+        .describe("check", background)
+        .describe(
+            "fix",
+            prose(&issue, "remediationBackground").or_else(|| prose(&issue, "remediationDetail")),
+        )
+        .weaknesses(issues.iter().filter_map(|issue| issue.weaknesses.as_ref()))
+        .nist_from_weaknesses(Fallback::StaticAnalysis)
+        .cci_from_nist()
+        .tag("confidence", issue.child_text("confidence"))
+        .links(links_in(&references))
+        .located(Some(url), None)
+        .results(issues.iter().map(|issue| issue.result.clone()));
     let cwes = requirement.cwe.join(", ");
-    Ok(requirement.tag("cweid", Some(cwes)))
+    requirement.tag("cweid", Some(cwes))
 }
 
 fn prose(issue: &Element<'_>, name: &str) -> Option<String> {

@@ -2,4 +2,6 @@
 
 pub mod burpsuite;
 pub mod nessus;
+pub mod netsparker;
+pub mod nikto;
 pub mod zap;

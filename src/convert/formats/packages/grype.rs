@@ -10,7 +10,7 @@ use crate::convert::build::{
     AffectedPackage, Baseline, Component, Cvss, Ecosystem, Epss, Fallback, Kev, Requirement,
     Results, TestResult, Time, Tool, labelled, present, scanner_time,
 };
-use crate::convert::converter::{Reader, Score, read};
+use crate::convert::converter::{Reader, Score, expect_member, read};
 use crate::convert::{ConvertError, Converter, Job};
 use crate::document::{ComponentType, DocType, Status};
 use crate::input::json::{Node, NodeId, Record, Tree};
@@ -147,8 +147,7 @@ fn count(root: Node<'_>) -> usize {
 }
 
 fn convert<'a>(root: Node<'a>, _: &mut Job) -> Result<Results<'a>, ConvertError> {
-    root.get("matches")
-        .ok_or_else(|| ConvertError::refused("a Grype report has `matches`, and this has none"))?;
+    expect_member(root, "Grype", &["matches"])?;
     let (tree, report) = (root.tree(), read::<Report>(root)?);
     let target = report.source.target.map(|target| tree.node(target));
     let image: Image =

@@ -5,21 +5,19 @@
 //! {"vulnerabilities": [{"id": "SNYK-JS-LODASH-567746", "from": ["shop@1.0.0", "lodash@4.17.15"]}], "packageManager": "npm"}
 //! ```
 
-use indexmap::IndexSet;
 use serde::Deserialize;
 
 use crate::convert::build::{
-    AffectedPackage, Baseline, Component, Cvss, Ecosystem, Epss, Fallback, Grouped, Requirement,
-    Results, TestResult, Time, Tool, count_distinct, group_by, labelled, nearest_fix, present,
-    purl_of,
+    AffectedPackage, Baseline, Component, Cvss, Epss, Fallback, Grouped, Requirement, Results,
+    TestResult, Time, Tool, count_distinct, entries, first_of, group_by, labelled, one_or_many,
+    present,
 };
 use crate::convert::converter::{Reader, Score, read};
 use crate::convert::formats::code::sarif;
 use crate::convert::{ConvertError, Converter, Job};
 use crate::document::{ComponentType, DocType, Status};
 use crate::input::json::{Node, NodeId, Record, Tree};
-use crate::text::{counted, non_blank};
-use crate::vocabulary::Vocabulary;
+use crate::text::counted;
 
 pub static CONVERTER: Converter = Converter {
     name: "snyk",
@@ -112,9 +110,8 @@ struct Link<'a> {
 
 /// `--all-projects` writes a list, and an image's report has those of its applications inside it.
 fn projects(root: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    let outer = root.elements().chain(root.is_object().then_some(root));
-    let all = outer.flat_map(|project| [project].into_iter().chain(project.list("applications")));
-    all.filter(|project| !project.is_null())
+    one_or_many(root)
+        .flat_map(|project| [project].into_iter().chain(entries(project, "applications")))
 }
 
 fn fingerprint(root: Node<'_>) -> Score {
@@ -196,8 +193,6 @@ impl<'a> Project<'a> {
     ) -> Requirement<'a> {
         let first = &paths.first.value;
         let each = || paths.iter().map(|path| &path.value);
-        let packages: IndexSet<_> =
-            each().filter_map(|path| path.package(self.package_manager)).collect();
         let upgrade = first.upgrade_path.iter().filter_map(|&step| tree.node(step).as_str());
         let fix = (!first.fixed_in.is_empty())
             .then(|| format!("Fixed in {}.", first.fixed_in.join(", ")));
@@ -205,11 +200,11 @@ impl<'a> Project<'a> {
             cvss: first.ratings(),
             epss: (first.epss_details.as_ref())
                 .and_then(|epss| Epss::new(epss.probability?, epss.percentile, None)),
-            affected_packages: packages.into_iter().collect(),
             ..Requirement::automated(first.id)
         }
         .title(first.title)
         .rated(first.severity)
+        .packages(each().filter_map(|path| path.package(self.package_manager)))
         .describe("default", first.description)
         .describe("fix", fix)
         .describe("upgradePath", Some(upgrade.collect::<Vec<_>>().join(" > ")))
@@ -240,27 +235,16 @@ impl<'a> Vulnerability<'a> {
     }
 
     fn package(&self, project_manager: Option<&str>) -> Option<AffectedPackage<'a>> {
-        let name = self.package_name.or(self.name).and_then(non_blank)?;
-        let version = self.version.and_then(non_blank);
-        let manager = project_manager.or(self.package_manager).unwrap_or_default();
-        let ecosystem = Ecosystem::of(manager);
-        let kind = match ecosystem {
-            Ecosystem::Go => Some("golang"),
-            Ecosystem::Generic => {
-                matches!(manager, "composer" | "cocoapods" | "hex" | "swift").then_some(manager)
-            }
-            // Their purls need the distribution and the binary package, which Snyk names otherwise.
-            Ecosystem::Deb | Ecosystem::Rpm => None,
-            other => Some(other.name()),
+        let project_manager = first_of([project_manager, self.package_manager]).unwrap_or_default();
+        // In an image, the finding names the distribution, and the package as `source/binary`.
+        let (origin, name) = if matches!(project_manager, "apk" | "deb" | "rpm") {
+            let binary = self.name.and_then(|name| name.rsplit('/').next());
+            let distribution = self.package_manager.filter(|manager| manager.contains(':'));
+            (distribution.unwrap_or(project_manager), first_of([binary, self.package_name]))
+        } else {
+            (project_manager, first_of([self.package_name, self.name]))
         };
-        AffectedPackage {
-            name: Some(name.into()),
-            version: present(version),
-            ecosystem: Some(ecosystem),
-            purl: kind.map(|kind| purl_of(kind, &name.replace(':', "/"), version).into()),
-            cpe: None,
-            fixed_in_version: present(nearest_fix(version, self.fixed_in.iter().copied())),
-        }
-        .checked()
+        let package = AffectedPackage::from_parts(origin, name, self.version)?;
+        Some(package.fixed_in(self.fixed_in.iter().copied()))
     }
 }

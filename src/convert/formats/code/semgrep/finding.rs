@@ -7,11 +7,10 @@ use serde_json::Value;
 
 use crate::convert::ConvertError;
 use crate::convert::build::{
-    Fallback, Grouped, Requirement, Secrets, TestResult, Text, Time, UNRATED_IMPACT, one_or_many,
-    standard_impact,
+    Fallback, Grouped, Requirement, Secrets, TestResult, Text, Time, is_secret_weakness,
+    names_secret, one_or_many, severity_impact,
 };
 use crate::document::Status;
-use crate::engine::identifiers::cwe_numbers;
 use crate::input::json::{Node, NodeId, Record};
 use crate::text::capitalised;
 
@@ -24,20 +23,6 @@ const SAFE_MEMBERS: [&str; 7] = [
     "is_ignored",
     "engine_kind",
     "validation_state",
-];
-/// Passwords, keys and other credentials that are hard-coded or poorly kept.
-const SECRET_CWES: [&str; 7] = ["256", "259", "260", "321", "522", "540", "798"];
-const SECRET_WORDS: [&str; 10] = [
-    "secret",
-    "hardcode",
-    "hard-code",
-    "credential",
-    "password",
-    "gitleaks",
-    "api-key",
-    "apikey",
-    "private-key",
-    "token",
 ];
 
 #[derive(Deserialize)]
@@ -73,9 +58,8 @@ pub fn requirement<'a>(
     files_with_secrets: &HashSet<Option<&str>>,
     time: Time,
 ) -> Result<Requirement<'a>, ConvertError> {
-    let Record { node, value: worst } = rule.highest(|found| {
-        found.value.severity().and_then(standard_impact).unwrap_or(UNRATED_IMPACT)
-    });
+    let Record { node, value: worst } =
+        rule.highest(|found| severity_impact(found.value.severity()));
     let record = root.tree().node(*node);
     let (message, code) = if files_with_secrets.contains(&worst.path) {
         let message = worst.masked_message(root)?;
@@ -128,19 +112,10 @@ fn without_source(record: Node<'_>, message: Option<&str>) -> Result<String, Con
 }
 
 impl<'a> Match<'a> {
-    /// Errs towards yes, which costs only the quoted lines.
     pub fn is_of_secret(&self, root: Node<'a>) -> bool {
         let labels = ["product", "category", "subcategory", "technology"].into_iter();
         let mut names = labels.flat_map(|label| self.metadata(root, label)).chain([self.check_id]);
-        let names_secret = |name: &str| {
-            let name = name.to_ascii_lowercase().replace('_', "-");
-            SECRET_WORDS.iter().any(|word| name.contains(word))
-        };
-        names.any(names_secret)
-            || self
-                .metadata(root, "cwe")
-                .flat_map(cwe_numbers)
-                .any(|cwe| SECRET_CWES.contains(&cwe))
+        names.any(names_secret) || self.metadata(root, "cwe").any(is_secret_weakness)
     }
 
     /// The texts of a metadata entry, whether it holds one or a list.

@@ -14,7 +14,7 @@ use crate::convert::build::{
     Baseline, Component, Requirement, Results, Time, Tool, present, scanner_time,
 };
 use crate::convert::converter::{Reader, Score, read};
-use crate::convert::formats::{cloud::asff, code::sarif};
+use crate::convert::formats::{cloud::asff, code::gitlab, code::sarif};
 use crate::convert::{ConvertError, Converter, Job};
 use crate::document::{ComponentType, DocType, Status};
 use crate::input::json::Node;
@@ -27,7 +27,12 @@ pub static CONVERTER: Converter = Converter {
     output: DocType::Results,
     unit: "trivy findings",
     reader: Reader::Json { fingerprint, count, convert },
-    hands_over_to: &[&sarif::CONVERTER, &cyclonedx::CONVERTER, &asff::CONVERTER],
+    hands_over_to: &[
+        &sarif::CONVERTER,
+        &cyclonedx::CONVERTER,
+        &asff::CONVERTER,
+        &gitlab::CONVERTER,
+    ],
 };
 
 #[derive(Default, Deserialize)]

@@ -1,0 +1,199 @@
+//! Tables of text, as scanners export them and spreadsheets save them again.
+//!
+//! The caller names the columns that it needs. Those find the header, and with it the separator,
+//! below any title or `sep=` line.
+
+use std::io::Read;
+
+use csv::{Reader, ReaderBuilder, StringRecord};
+use serde::ser::{Serialize, Serializer};
+
+use crate::text::non_blank;
+
+const SEPARATORS: [u8; 4] = *b",;\t|";
+const LINES_SEARCHED: usize = 20;
+const BYTES_SEARCHED: usize = 8 << 10;
+/// A row that is read after the text. A quote that is never closed swallows it, as it silently
+/// does all the rows between.
+const END_MARK: &str = "\0";
+
+/// The line near the top of a text that has most of the wanted columns.
+#[derive(Debug)]
+pub struct Header {
+    names: Vec<String>,
+    separator: u8,
+    offset: usize,
+}
+
+#[derive(Debug)]
+pub struct Table {
+    header: Header,
+    rows: Vec<StringRecord>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Column(Option<usize>);
+
+/// Serializes as an object of the cells that are not blank.
+#[derive(Debug, Clone, Copy)]
+pub struct Row<'a> {
+    header: &'a Header,
+    cells: &'a StringRecord,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum CsvError {
+    #[error("it has no CSV header with `{}`; export it with those columns", .0.join("`, `"))]
+    MissingColumns(Vec<&'static str>),
+    #[error("line {0}: a quoted cell is never closed, so the CSV is probably truncated")]
+    UnclosedQuote(usize),
+    #[error(
+        "line {line}: the row has {found} of the header's {expected} cells, so it is cut short or is no part of the table"
+    )]
+    ShortRow { line: usize, found: usize, expected: usize },
+    #[error(
+        "line {0}: the row has more cells than the header; a cell that holds the separator has to be quoted"
+    )]
+    LongRow(usize),
+    #[error("the CSV cannot be read: {0}")]
+    Unreadable(String),
+}
+
+impl Header {
+    pub fn find(text: &str, wanted: &[&str]) -> Option<Self> {
+        let top = &text[..text.floor_char_boundary(BYTES_SEARCHED)];
+        let (mut best, mut most, mut offset) = (None, 0, 0);
+        for line in top.split_inclusive(['\n', '\r']).take(2 * LINES_SEARCHED) {
+            for separator in SEPARATORS.into_iter().filter(|byte| line.as_bytes().contains(byte)) {
+                let names = reader(line.as_bytes(), separator).into_records().next();
+                let names = names.and_then(Result::ok).unwrap_or_default();
+                let names = names.iter().map(|name| name.trim().to_owned()).collect();
+                let header = Self { names, separator, offset };
+                let found = header.count_of(wanted);
+                if found > most {
+                    (best, most) = (Some(header), found);
+                }
+            }
+            offset += line.len();
+        }
+        best
+    }
+
+    /// How many of these columns it has.
+    pub fn count_of(&self, wanted: &[&str]) -> usize {
+        wanted.iter().filter_map(|name| self.position(name)).count()
+    }
+
+    /// Case, spaces and punctuation do not count. Of two columns with one name, the last does.
+    fn position(&self, wanted: &str) -> Option<usize> {
+        fn letters(name: &str) -> impl Iterator<Item = u8> {
+            name.bytes().filter(u8::is_ascii_alphanumeric).map(|byte| byte.to_ascii_lowercase())
+        }
+        self.names.iter().rposition(|name| letters(name).eq(letters(wanted)))
+    }
+
+    /// Blank rows, and the header again where files were joined.
+    fn is_filler(&self, row: &StringRecord) -> bool {
+        let cells = || row.iter().map(|cell| cell.trim_start_matches('\u{FEFF}').trim());
+        cells().all(str::is_empty) || cells().eq(self.names.iter().map(String::as_str))
+    }
+
+    /// The parser's own line numbers leave out blank lines and those above the header.
+    fn line_of(&self, text: &str, row: &StringRecord) -> usize {
+        let start = row.position().and_then(|position| usize::try_from(position.byte()).ok());
+        let rest = text.get(self.offset + start.unwrap_or(0)..).unwrap_or_default();
+        let before = &text[..text.len() - rest.trim_start_matches(['\r', '\n']).len()];
+        before.matches('\n').count() + 1
+    }
+}
+
+impl Table {
+    /// Reads every row or none. A row may leave out blank cells at its end, but no `needed` one.
+    pub fn read(text: &str, needed: &[&'static str]) -> Result<Self, CsvError> {
+        let header = Header::find(text, needed);
+        let position = |name| header.as_ref()?.position(name);
+        let missing: Vec<_> =
+            needed.iter().copied().filter(|name| position(name).is_none()).collect();
+        let last_needed = needed.iter().filter_map(|name| position(name)).max().unwrap_or(0);
+        let Some(header) = header.filter(|_| missing.is_empty()) else {
+            return Err(CsvError::MissingColumns(missing));
+        };
+
+        let line_of = |row: &StringRecord| header.line_of(text, row);
+        let expected = header.names.len();
+        let short = |row: &StringRecord| CsvError::ShortRow {
+            line: line_of(row),
+            found: row.len(),
+            expected,
+        };
+        let body = text.as_bytes()[header.offset..].chain(&b"\n"[..]).chain(END_MARK.as_bytes());
+        let mut records = reader(body, header.separator).into_records().skip(1).peekable();
+        let mut rows = Vec::new();
+        while let Some(row) = records.next() {
+            let row = row.map_err(|error| CsvError::Unreadable(error.to_string()))?;
+            if records.peek().is_none() {
+                if !row.iter().eq([END_MARK]) {
+                    return Err(CsvError::UnclosedQuote(line_of(&row)));
+                }
+            } else if !header.is_filler(&row) {
+                if row.len() <= last_needed {
+                    return Err(short(&row));
+                }
+                if row.iter().skip(expected).any(|cell| non_blank(cell).is_some()) {
+                    return Err(CsvError::LongRow(line_of(&row)));
+                }
+                rows.push(row);
+            }
+        }
+        // Where all other rows are whole, a last one that is not was cut off.
+        let first_short = rows.iter().position(|row| row.len() < expected);
+        match rows.last() {
+            Some(last) if first_short == Some(rows.len() - 1) && !text.ends_with(['\n', '\r']) => {
+                Err(short(last))
+            }
+            _ => Ok(Self { header, rows }),
+        }
+    }
+
+    /// Every cell of a column that the table lacks is blank.
+    pub fn column(&self, name: &str) -> Column {
+        Column(self.header.position(name))
+    }
+
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = Row<'_>> {
+        self.rows.iter().map(|cells| Row { header: &self.header, cells })
+    }
+}
+
+impl<'a> Row<'a> {
+    /// The cell, trimmed. A blank one counts as absent.
+    pub fn get(self, column: Column) -> Option<&'a str> {
+        non_blank(self.cells.get(column.0?)?)
+    }
+}
+
+impl Serialize for Row<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let cells = self.header.names.iter().zip(self.cells);
+        serializer.collect_map(cells.filter_map(|(name, cell)| Some((name, non_blank(cell)?))))
+    }
+}
+
+/// Whether this start of a text stops in a quoted cell, where a line can look like anything.
+pub(super) fn ends_inside_cell(start: &str) -> bool {
+    let mut quotes = memchr::memchr_iter(b'"', start.as_bytes()).peekable();
+    let mut opening = None;
+    while let Some(at) = quotes.next() {
+        if opening.is_none() {
+            opening = Some(at);
+        } else if quotes.next_if_eq(&(at + 1)).is_none() {
+            opening = None;
+        }
+    }
+    let before = opening.and_then(|at| start.as_bytes()[..at].last());
+    before.is_some_and(|byte| SEPARATORS.contains(byte))
+}
+
+fn reader<R: Read>(source: R, separator: u8) -> Reader<R> {
+    ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(source)
+}

@@ -1,0 +1,47 @@
+use serde_json::json;
+
+use super::between;
+use super::product::*;
+use crate::support::*;
+
+#[test]
+fn a_class_takes_its_worst_instance_and_needs_no_description() {
+    let converted = product(None, fixture_text("fortify.fvdl"));
+    assert_eq!(verdicts(&converted), ["9B5F 0.8 failed", "C204 0.6 failed"]);
+    assert_includes(
+        requirements(&converted)[0],
+        json!({"title": "A query is built from input.", "cwe": ["CWE-89", "CWE-564"],
+        "tags": {"nist": ["SI-10"]}, "sourceLocation": {"ref": "src/Search.java", "line": 31}}),
+    );
+    assert_mentions(&requirements(&converted)[0]["results"][0]["codeDesc"], &["select"]);
+    assert!(!converted.to_string().contains("swordfish"));
+}
+
+#[test]
+fn a_scan_with_errors_is_not_clean() {
+    let on = |errors| {
+        verdicts(&product(
+            None,
+            format!(
+                "<FVDL><Vulnerabilities/><EngineData><Errors>{errors}</Errors></EngineData></FVDL>"
+            ),
+        ))
+    };
+    assert_eq!(on(""), ["fortify-no-findings 0 notApplicable"]);
+    assert_eq!(on("<Error code='10002'>Cannot parse</Error>"), ["fortify-scan-errors 0.5 error"]);
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn a_real_scan_keeps_each_instance() {
+    let scan = corpus_scan("fortify/audit.fvdl");
+    let converted = product(None, &scan);
+    assert_eq!(results_with(&converted, "failed"), scan.matches("<Vulnerability>").count());
+    for instance in scan.split("<Vulnerability>").skip(1) {
+        let severity: f64 = between(instance, "<InstanceSeverity>", "<").parse().unwrap();
+        assert_eq!(
+            requirement_of(&converted, between(instance, "<ClassID>", "<"))["impact"],
+            severity / 5.0
+        );
+    }
+}
