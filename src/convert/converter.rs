@@ -131,7 +131,8 @@ impl Converter {
             (Reader::XmlBaseline { fingerprint, .. }, Body::Xml(text)) => fingerprint(text),
             (Reader::Csv { columns, .. }, Body::Text(text)) => {
                 let found = Header::find(text, columns).map_or(0, |it| it.count_of(columns));
-                Score::first([(found == columns.len(), 85), (2 * found > columns.len(), 40)])
+                // A table that lacks one column is claimed, so that its refusal names it.
+                Score::first([(found + 1 >= columns.len(), 85), (2 * found > columns.len(), 40)])
             }
             _ => Score::NONE,
         }

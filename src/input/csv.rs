@@ -28,7 +28,8 @@ pub struct Header {
 #[derive(Debug)]
 pub struct Table {
     header: Header,
-    rows: Vec<StringRecord>,
+    /// Each with the line that it starts on.
+    rows: Vec<(usize, StringRecord)>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -38,6 +39,7 @@ pub struct Column(Option<usize>);
 #[derive(Debug, Clone, Copy)]
 pub struct Row<'a> {
     header: &'a Header,
+    line: usize,
     cells: &'a StringRecord,
 }
 
@@ -97,14 +99,6 @@ impl Header {
         let cells = || row.iter().map(|cell| cell.trim_start_matches('\u{FEFF}').trim());
         cells().all(str::is_empty) || cells().eq(self.names.iter().map(String::as_str))
     }
-
-    /// The parser's own line numbers leave out blank lines and those above the header.
-    fn line_of(&self, text: &str, row: &StringRecord) -> usize {
-        let start = row.position().and_then(|position| usize::try_from(position.byte()).ok());
-        let rest = text.get(self.offset + start.unwrap_or(0)..).unwrap_or_default();
-        let before = &text[..text.len() - rest.trim_start_matches(['\r', '\n']).len()];
-        before.matches('\n').count() + 1
-    }
 }
 
 impl Table {
@@ -119,37 +113,38 @@ impl Table {
             return Err(CsvError::MissingColumns(missing));
         };
 
-        let line_of = |row: &StringRecord| header.line_of(text, row);
         let expected = header.names.len();
-        let short = |row: &StringRecord| CsvError::ShortRow {
-            line: line_of(row),
-            found: row.len(),
-            expected,
-        };
+        let short =
+            |line, row: &StringRecord| CsvError::ShortRow { line, found: row.len(), expected };
+        let mut lines = Lines { text, offset: 0, line: 1 };
         let body = text.as_bytes()[header.offset..].chain(&b"\n"[..]).chain(END_MARK.as_bytes());
         let mut records = reader(body, header.separator).into_records().skip(1).peekable();
         let mut rows = Vec::new();
         while let Some(row) = records.next() {
             let row = row.map_err(|error| CsvError::Unreadable(error.to_string()))?;
+            let start = row.position().and_then(|position| usize::try_from(position.byte()).ok());
+            let line = lines.of_row_at(header.offset + start.unwrap_or(0));
             if records.peek().is_none() {
                 if !row.iter().eq([END_MARK]) {
-                    return Err(CsvError::UnclosedQuote(line_of(&row)));
+                    return Err(CsvError::UnclosedQuote(line));
                 }
             } else if !header.is_filler(&row) {
                 if row.len() <= last_needed {
-                    return Err(short(&row));
+                    return Err(short(line, &row));
                 }
                 if row.iter().skip(expected).any(|cell| non_blank(cell).is_some()) {
-                    return Err(CsvError::LongRow(line_of(&row)));
+                    return Err(CsvError::LongRow(line));
                 }
-                rows.push(row);
+                rows.push((line, row));
             }
         }
         // Where all other rows are whole, a last one that is not was cut off.
-        let first_short = rows.iter().position(|row| row.len() < expected);
+        let first_short = rows.iter().position(|(_, row)| row.len() < expected);
         match rows.last() {
-            Some(last) if first_short == Some(rows.len() - 1) && !text.ends_with(['\n', '\r']) => {
-                Err(short(last))
+            Some((line, last))
+                if first_short == Some(rows.len() - 1) && !text.ends_with(['\n', '\r']) =>
+            {
+                Err(short(*line, last))
             }
             _ => Ok(Self { header, rows }),
         }
@@ -161,11 +156,32 @@ impl Table {
     }
 
     pub fn rows(&self) -> impl ExactSizeIterator<Item = Row<'_>> {
-        self.rows.iter().map(|cells| Row { header: &self.header, cells })
+        self.rows.iter().map(|(line, cells)| Row { header: &self.header, line: *line, cells })
+    }
+}
+
+/// Counts lines as rows are read. The parser's own numbers leave out blank lines and those above the header.
+struct Lines<'a> {
+    text: &'a str,
+    offset: usize,
+    line: usize,
+}
+
+impl Lines<'_> {
+    fn of_row_at(&mut self, offset: usize) -> usize {
+        let rest = self.text.get(offset..).unwrap_or_default().trim_start_matches(['\r', '\n']);
+        let start = self.text.len() - rest.len();
+        self.line += self.text.get(self.offset..start).unwrap_or_default().matches('\n').count();
+        self.offset = start;
+        self.line
     }
 }
 
 impl<'a> Row<'a> {
+    pub fn line(self) -> usize {
+        self.line
+    }
+
     /// The cell, trimmed. A blank one counts as absent.
     pub fn get(self, column: Column) -> Option<&'a str> {
         non_blank(self.cells.get(column.0?)?)

@@ -45,7 +45,7 @@ hdf_objects! {
     }
 
     pub struct Milestone<'a> {
-        pub description: &'a str,
+        pub description: Text<'a>,
         pub estimated_completion: Time,
         pub status: &'static str,
     }

@@ -317,6 +317,12 @@ pub fn present<'a>(text: Option<impl Into<Text<'a>>>) -> Option<Text<'a>> {
     text.map(Into::into).filter(|text| !text.trim().is_empty())
 }
 
+/// For text that any number of findings can refer to. Whole, it could make a product thousands of
+/// times the size of its input.
+pub fn shared(text: &str) -> Text<'_> {
+    crate::text::clip(text, 16 << 10)
+}
+
 /// The first of the texts that is not blank, trimmed.
 pub fn first_of<const N: usize>(texts: [Option<&str>; N]) -> Option<&str> {
     texts.into_iter().flatten().find_map(crate::text::non_blank)

@@ -27,6 +27,7 @@ fn a_scan_with_errors_is_not_clean() {
             ),
         ))
     };
+    assert_eq!(verdicts(&product(None, "<FVDL/>")), ["fortify-scan-errors 0.5 error"]);
     assert_eq!(on(""), ["fortify-no-findings 0 notApplicable"]);
     assert_eq!(on("<Error code='10002'>Cannot parse</Error>"), ["fortify-scan-errors 0.5 error"]);
 }

@@ -1,7 +1,7 @@
 use serde_json::json;
 
-use super::assert_refused;
 use super::product::*;
+use super::{assert_refused, everything};
 use crate::support::*;
 
 const ROWS: [&str; 3] = [
@@ -33,12 +33,14 @@ fn a_table_reads_alike_however_it_was_saved() {
         format!("{}\n{rows}", header.to_uppercase().replace(' ', "_")),
         format!("Weekly export,,\n\n{header}\n,,,\n\n{rows}{header}\n"),
         table.replace(",\n", "\n"),
+        table.replace(",46,", ",46.0,"),
         table.replace("by a ", "by a\n{ \"\"json\"\": 1 }\n"),
     ] {
         let converted = product(None, &saved);
         assert_eq!(verdicts(&converted), ROWS, "{saved}");
         assert_eq!(requirements(&converted)[2]["cvss"][0]["baseScore"], 7.4);
     }
+    assert_mentions(&everything(table.replace("7.40", "#REF!"))["notice"], &["`CVSS` of 1 row"]);
     assert_eq!(verdicts(&product(None, header)), ["prisma-no-findings 0 notApplicable"]);
 }
 
@@ -50,11 +52,8 @@ fn a_damaged_table_is_refused_whole() {
     assert_refused(cut_at("lodash"), &["line 4", "cut short"]);
     assert_refused(cut_at(" is masked"), &["line 3", "cut short"]);
     assert_refused(table.replace("is masked", "is, alas, masked"), &["line 3", "more cells"]);
-    assert_refused(format!("{table}Total,3,,,,,,,,,,,,\n"), &["Total", "no finding"]);
-    let folder = Folder::new();
-    let mut server = folder.write("scan", table.replace("Severity", "Risk")).serve();
-    let error = server.error("hdf_convert", json!({"source": "scan", "from": "prisma"}));
-    assert_mentions(&error["message"], &["`Severity`"]);
+    assert_refused(format!("{table}Total,3,,,,,,,,,,,,\n"), &["line 5", "no finding"]);
+    assert_refused(table.replace("Severity", "Risk"), &["`Severity`"]);
 }
 
 #[test]

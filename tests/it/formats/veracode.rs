@@ -27,6 +27,7 @@ fn a_report_that_counts_flaws_and_lists_none_is_not_clean() {
         |open| verdicts(&product(None, format!("<detailedreport flaws_not_mitigated='{open}'/>")));
     assert_eq!(on(0), ["veracode-no-findings 0 notApplicable"]);
     assert_eq!(on(3), ["veracode-scan-errors 0.5 error"]);
+    assert_eq!(verdicts(&product(None, "<detailedreport/>")), on(3));
     assert_refused("<summaryreport/>", &["detailedreport"]);
 }
 

@@ -202,7 +202,7 @@ impl<'a> Statement<'a> {
                 .collect(),
             milestones: is_fix
                 .then_some(Milestone {
-                    description: FIX_TO_CONFIRM,
+                    description: FIX_TO_CONFIRM.into(),
                     estimated_completion: due,
                     status: "pending",
                 })

@@ -12,7 +12,7 @@ use serde::Deserialize;
 use crate::convert::build::{
     Baseline, Component, Fallback, Requirement, Results, TestResult, Time, Tool, UNRATED_IMPACT,
     count_distinct, entries, first_of, joined, labelled, one_or_many, present, scaled_impact,
-    scanner_time, strip_markup,
+    scanner_time, shared, strip_markup,
 };
 use crate::convert::converter::{Reader, Score, expect_member, read};
 use crate::convert::{ConvertError, Converter, Job};
@@ -139,8 +139,8 @@ impl<'a> Control<'a> {
         let id = joined([self.control_category, Some(self.control_name)], ":");
         let points =
             profile.and_then(|profile| profile.value.max_score).filter(|it| it.is_finite());
-        let is_met = self.score_in_percentage.is_some_and(|share| share >= 100.0)
-            || self.score.zip(points).is_some_and(|(score, points)| score >= points);
+        let has_all_points = self.score.zip(points).is_some_and(|(score, points)| score >= points);
+        let is_met = self.score_in_percentage.map_or(has_all_points, |share| share >= 100.0);
         let status = if is_met { Status::Passed } else { Status::Failed };
         let state =
             first_of([self.implementation_status]).unwrap_or("No implementation status provided");
@@ -151,11 +151,14 @@ impl<'a> Control<'a> {
             .nist(Fallback::StaticAnalysis.controls())
             .tags_from(record, &[("on", "on")])
             .record(record)
-            .result(TestResult::new(status, state, time));
+            .result(TestResult::new(status, strip_markup(state), time));
         let Some(Record { node, value: profile }) = profile else { return requirement };
         requirement
-            .describe("fix", profile.remediation.map(strip_markup))
-            .describe("rationale", profile.remediation_impact.map(strip_markup))
+            .describe("fix", profile.remediation.map(|text| strip_markup(&shared(text))))
+            .describe(
+                "rationale",
+                profile.remediation_impact.map(|text| strip_markup(&shared(text))),
+            )
             .links(profile.action_url)
             .tags_from(
                 record.tree().node(*node),

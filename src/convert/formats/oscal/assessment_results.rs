@@ -7,7 +7,7 @@ use super::model::{Import, Metadata, RelatedRisk, Risk, Risks, kebab_case, split
 use super::{document, fingerprint, listed};
 use crate::convert::build::{
     Baseline, Requirement, Results, TestResult, Time, Tool, UNRATED_IMPACT, count_distinct,
-    group_by, joined, scanner_time,
+    group_by, joined, scanner_time, shared,
 };
 use crate::convert::converter::Reader;
 use crate::convert::{ConvertError, Converter, Job};
@@ -122,10 +122,13 @@ impl<'a> Outcome<'a> {
                 .title(worst.title)
                 .impact(impacts.max_by(f64::total_cmp).unwrap_or(UNRATED_IMPACT))
                 .describe("default", worst.description)
-                .describe("rationale", related().find_map(|risk| risk.statement))
+                .describe("rationale", related().find_map(|risk| risk.statement).map(shared))
                 .describe(
                     "fix",
-                    related().flat_map(|risk| &risk.remediations).find_map(|it| it.description),
+                    related()
+                        .flat_map(|risk| &risk.remediations)
+                        .find_map(|it| it.description)
+                        .map(shared),
                 )
                 .tag_list("nist", split_control(target).map(|(control, _)| control))
                 .cci_from_nist()

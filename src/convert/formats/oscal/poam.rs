@@ -13,7 +13,7 @@ use crate::convert::converter::Reader;
 use crate::convert::{ConvertError, Converter, Job};
 use crate::document::{DocType, OverrideType, Status};
 use crate::input::json::{Node, Tree};
-use crate::text::{counted, quoted};
+use crate::text::{clip, counted, quoted};
 
 pub static CONVERTER: Converter = Converter {
     name: "oscal-poam",
@@ -26,6 +26,8 @@ pub static CONVERTER: Converter = Converter {
 };
 
 const ROOT: &str = "plan-of-action-and-milestones";
+/// Items share risks by reference, so all their tasks could far outnumber those of the input.
+const MAX_MILESTONES_OF_ITEM: usize = 100;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "kebab-case", bound(deserialize = "'de: 'a"))]
@@ -117,7 +119,7 @@ impl<'a> Item<'a> {
         let milestones =
             planned.flat_map(|it| &it.tasks).filter_map(|&task| milestone(tree.node(task)));
         Ok(StandaloneOverride {
-            milestones: milestones.collect(),
+            milestones: milestones.take(MAX_MILESTONES_OF_ITEM).collect(),
             ..StandaloneOverride::new(id, decision)
         })
     }
@@ -127,7 +129,7 @@ impl<'a> Item<'a> {
 fn milestone(task: Node<'_>) -> Option<Milestone<'_>> {
     let dates = [["timing", "within-date-range", "end"], ["timing", "on-date", "date"]];
     Some(Milestone {
-        description: first_of([task.str("title"), task.str("description")])?,
+        description: clip(first_of([task.str("title"), task.str("description")])?, 500),
         estimated_completion: dates
             .iter()
             .find_map(|path| scanner_time(task.at(path)?.as_str()?))?,

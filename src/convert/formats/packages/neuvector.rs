@@ -14,7 +14,7 @@ use crate::convert::build::{
 use crate::convert::converter::{Reader, Score, expect_member, read};
 use crate::convert::{ConvertError, Converter, Job};
 use crate::document::{ComponentType, DocType, Status};
-use crate::input::json::{Node, NodeId, Record};
+use crate::input::json::{Node, NodeId, OneOrMany, Record};
 use crate::text::{clip, counted, quoted};
 
 pub static CONVERTER: Converter = Converter {
@@ -46,7 +46,7 @@ struct Report<'a> {
     vulnerabilities: Vec<Record<Vulnerability<'a>>>,
     modules: Vec<Module<'a>>,
     checks: Vec<NodeId>,
-    secrets: Vec<NodeId>,
+    secrets: OneOrMany<NodeId>,
 }
 
 #[derive(Deserialize)]
@@ -112,7 +112,7 @@ fn count(root: Node<'_>) -> usize {
 fn convert<'a>(root: Node<'a>, job: &mut Job) -> Result<Results<'a>, ConvertError> {
     let has_list = expect_member(root, "NeuVector", &["report"])?.get("vulnerabilities").is_some();
     let Response { error_message, report } = read(root)?;
-    let others = report.checks.len() + report.secrets.len();
+    let others = report.checks.len() + report.secrets.0.len();
     if others > 0 {
         job.warn(format!("Left out: {} on compliance or secrets.", counted(others, "finding")));
     }

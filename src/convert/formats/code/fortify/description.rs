@@ -23,7 +23,7 @@ pub fn fill_in<'a>(
     let sources = references().filter_map(|reference| reference.child_text("Source"));
     let title = present(text("Abstract")).or(requirement.title.clone());
 
-    let mut requirement = requirement
+    let requirement = requirement
         .title(title)
         .describe("default", text("Explanation"))
         .describe("fix", text("Recommendations"))
@@ -33,8 +33,7 @@ pub fn fill_in<'a>(
         .links(sources.filter(|source| source.starts_with("http")));
     let controls = title_by(NIST_AUTHOR);
     let controls = controls.split([' ', ',']).filter(|word| is_control(word));
-    requirement = requirement.tag_list("nist", controls.map(str::to_owned));
-    requirement.cci_from_nist()
+    requirement.tag_list("nist", controls.map(str::to_owned)).cci_from_nist()
 }
 
 /// Like `SC-8`.

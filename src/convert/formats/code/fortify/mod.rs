@@ -41,7 +41,7 @@ struct Parts<'a> {
     build: Option<Text<'a>>,
     engine_version: Option<Text<'a>>,
     error_count: usize,
-    vulnerabilities: Vec<Section<'a>>,
+    vulnerabilities: Option<Vec<Section<'a>>>,
     descriptions: Vec<Section<'a>>,
     pools: Pools<'a>,
 }
@@ -76,7 +76,7 @@ fn convert<'a>(root: Section<'a>, job: &mut Job) -> Result<Results<'a>, ConvertE
             classes.entry(id).or_default().description.get_or_insert(description);
         }
     }
-    for &section in &parts.vulnerabilities {
+    for &section in parts.vulnerabilities.iter().flatten() {
         let instance = Instance::of(section, &parts.pools)?;
         classes.entry(instance.class_id.clone()).or_default().instances.push(instance);
     }
@@ -98,23 +98,27 @@ fn convert<'a>(root: Section<'a>, job: &mut Job) -> Result<Results<'a>, ConvertE
         };
         description::fill_in(requirement, class.description.map(Section::load).as_ref())
     });
-    let errors = (parts.error_count > 0).then(|| counted(parts.error_count, "error"));
     let baseline = Baseline::new("Fortify Scan", requirements.collect())
         .title(Some("Fortify Static Analyzer Scan"))
         .version(parts.engine_version.clone())
         .summary(
             parts.uuid.as_ref().map(|uuid| format!("Fortify Static Analyzer Scan of UUID: {uuid}")),
         )
-        .shortfall(
-            errors
-                .map(|errors| format!("Fortify logged {errors}, so it may have missed some code.")),
-        );
+        .shortfall(parts.shortfall());
     let tool = Tool { format: Some("FVDL"), ..Tool::named("Fortify") };
     let component = parts.build.clone().map(|name| Component::new(ComponentType::Repository, name));
     Ok(Results::new(tool, component, [baseline]).dated(parts.created).or_now())
 }
 
 impl<'a> Parts<'a> {
+    fn shortfall(&self) -> Option<String> {
+        if self.vulnerabilities.is_none() {
+            return Some("The report has no list of vulnerabilities.".to_owned());
+        }
+        let errors = (self.error_count > 0).then(|| counted(self.error_count, "error"))?;
+        Some(format!("Fortify logged {errors}, so it may have missed some code."))
+    }
+
     fn of(root: Section<'a>) -> Self {
         let text_in = |part: Section<'a>, name| part.find(name).next()?.load().text();
         let mut parts = Self::default();
@@ -134,7 +138,12 @@ impl<'a> Parts<'a> {
                     parts.engine_version = text_in(part, "EngineVersion");
                     parts.error_count = part.find("Error").count();
                 }
-                "Vulnerabilities" => parts.vulnerabilities.extend(part.find("Vulnerability")),
+                "Vulnerabilities" => {
+                    parts
+                        .vulnerabilities
+                        .get_or_insert_default()
+                        .extend(part.find("Vulnerability"));
+                }
                 "Description" => parts.descriptions.push(part),
                 "UnifiedNodePool" => parts.pools.add_nodes(part),
                 "Snippets" => parts.pools.add_snippets(part),

@@ -6,7 +6,7 @@ use super::Context;
 use super::location::Location;
 use crate::convert::ConvertError;
 use crate::convert::build::{
-    Cvss, Fallback, Requirement, TestResult, first_of, group_by, present, versions_after,
+    Cvss, Fallback, Requirement, TestResult, first_of, group_by, present, shared, versions_after,
 };
 use crate::document::Status;
 use crate::input::json::{Node, Record};
@@ -86,7 +86,7 @@ impl<'a> Finding<'a> {
             .rated(self.severity)
             .describe("default", self.description)
             .describe("check", self.solution)
-            .describe("remediation", remediation)
+            .describe("remediation", remediation.map(shared))
             .weaknesses(self.values_of("cwe"))
             .nist_from_weaknesses(Fallback::StaticAnalysis)
             .cci_from_nist()

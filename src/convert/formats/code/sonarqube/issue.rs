@@ -45,24 +45,19 @@ pub(super) fn requirement<'a>(
     let unlisted = Rule::default();
     let rule = index.rules.get(worst.rule).unwrap_or(&unlisted);
     let each = || issues.iter().map(|issue| &issue.value);
-    let tags = || rule.tags().chain(each().flat_map(|issue| issue.tags.iter().copied()));
-    let owasp = tags().filter_map(|tag| tag.strip_prefix("owasp-a")).chain(rule.owasp_numbers());
     // Plugins that import other scanners' findings name the advisory and weakness in the message.
     let messages = || each().filter(|issue| issue.is_open()).filter_map(|issue| issue.message);
+    let mut classes = rule.classes.clone();
+    classes.add(each().flat_map(|issue| issue.tags.iter().copied()).chain(messages()));
     let located =
         std::iter::once(worst).chain(each()).find(|it| it.line.is_some()).unwrap_or(worst);
 
     let requirement = Requirement::automated(worst.rule)
         .title(first_of([rule.name, Some(worst.rule)]))
         .impact(impact)
-        .describe("default", Some(rule.description()))
-        .weaknesses(
-            tags().filter(|tag| tag.starts_with("cwe")).chain(rule.prose()).chain(messages()),
-        )
-        .tag_list(
-            "owasp",
-            owasp.filter_map(|number| Some(format!("A{}", number.parse::<u8>().ok()?))),
-        )
+        .describe("default", Some(rule.description.clone()))
+        .weaknesses(classes.cwes)
+        .tag_list("owasp", classes.owasp.iter().map(|number| format!("A{number}")))
         .nist_from_weaknesses_and_owasp(&["SA-11"])
         .cci_from_nist()
         .cves_named_in(messages())

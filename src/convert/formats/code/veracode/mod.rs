@@ -79,11 +79,15 @@ fn convert<'a>(root: Section<'a>, job: &mut Job) -> Result<Results<'a>, ConvertE
     let advisories = components.iter().flat_map(|component| component.descendants("vulnerability"));
     let unnamed = advisories.filter(|advisory| advisory.attribute("cve_id").is_none()).count();
     let unmitigated = report.attribute("flaws_not_mitigated").and_then(|total| total.parse().ok());
-    let shortfall = partial_list(flaw_count, unmitigated, "open flaws").or_else(|| {
-        (unnamed > 0).then(|| {
-            format!("Left out: {} without a `cve_id`.", counted(unnamed, "component finding"))
-        })
-    });
+    let is_unscanned =
+        unmitigated.is_none() && root.find("severity").next().is_none() && components.is_empty();
+    let shortfall = is_unscanned.then(|| "The report has no results of any analysis.".to_owned());
+    let shortfall =
+        shortfall.or_else(|| partial_list(flaw_count, unmitigated, "open flaws")).or_else(|| {
+            (unnamed > 0).then(|| {
+                format!("Left out: {} without a `cve_id`.", counted(unnamed, "component finding"))
+            })
+        });
     let baseline = Baseline::new("Veracode Scan", requirements)
         .title(module)
         .summary(report.attribute("policy_name"))

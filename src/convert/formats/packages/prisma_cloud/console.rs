@@ -13,8 +13,9 @@ use crate::convert::build::{
 use crate::convert::converter::Reader;
 use crate::convert::{ConvertError, Converter, Job};
 use crate::document::{ComponentType, DocType, Status};
-use crate::input::csv::{Row, Table};
-use crate::text::quoted;
+use crate::input::csv::{Column, Row, Table};
+use crate::text::counted;
+use crate::vocabulary::{Vocabulary, vocabulary};
 
 pub static CONVERTER: Converter = Converter {
     name: "prisma",
@@ -32,23 +33,30 @@ pub static CONVERTER: Converter = Converter {
 
 const SCAN: &str = "Prisma Cloud Scan";
 
-struct Finding<'a> {
+vocabulary! {
+    enum Heading {
+        Host = "Hostname",
+        Distro = "Distro",
+        Advisory = "CVE ID",
+        /// The number of a compliance check or, beside an advisory, of a kind of package.
+        Check = "Compliance ID",
+        Type = "Type",
+        Severity = "Severity",
+        Packages = "Packages",
+        SourcePackage = "Source Package",
+        Version = "Package Version",
+        Score = "CVSS",
+        FixStatus = "Fix Status",
+        Description = "Description",
+        Cause = "Cause",
+        Link = "Vulnerability Link",
+    }
+}
+
+struct Finding<'c, 'a> {
     row: Row<'a>,
-    host: Option<&'a str>,
-    distro: Option<&'a str>,
-    advisory: Option<&'a str>,
-    /// The number of a compliance check or, beside an advisory, of a kind of package.
-    check: Option<&'a str>,
-    r#type: Option<&'a str>,
-    severity: Option<&'a str>,
-    packages: Option<&'a str>,
-    source_package: Option<&'a str>,
-    version: Option<&'a str>,
-    score: Option<&'a str>,
-    fix_status: Option<&'a str>,
-    description: Option<&'a str>,
-    cause: Option<&'a str>,
-    link: Option<&'a str>,
+    /// In the order of the headings.
+    columns: &'c [Column],
 }
 
 fn count(table: &Table) -> usize {
@@ -56,9 +64,23 @@ fn count(table: &Table) -> usize {
 }
 
 fn convert<'a>(table: &'a Table, job: &mut Job) -> Result<Results<'a>, ConvertError> {
+    let columns: Vec<_> = Heading::ALL.iter().map(|heading| table.column(heading.name())).collect();
+    let findings = || table.rows().map(|row| Finding { row, columns: &columns });
+    if let Some(stray) = findings().find(|it| it.get(Heading::Advisory).or(it.check()).is_none()) {
+        return Err(ConvertError::Refused(format!(
+            "line {}: the row has no `CVE ID` and no `Compliance ID`; remove any row that is no finding",
+            stray.row.line()
+        )));
+    }
+    let unreadable =
+        findings().filter(|it| it.get(Heading::Score).is_some() && it.score().is_none());
+    if let count @ 1.. = unreadable.count() {
+        job.warn(format!("Left out the `CVSS` of {}, as it is no score.", counted(count, "row")));
+    }
+
     let (mut components, mut baselines) = (Vec::new(), Vec::new());
-    for findings in group_by(findings(table)?, |finding| finding.host) {
-        let host = findings.first.host;
+    for findings in group_by(findings(), |finding| finding.get(Heading::Host)) {
+        let host = findings.first.get(Heading::Host);
         let requirements = findings.iter().map(|finding| finding.requirement(Time(job.now)));
         components.extend(host.map(|name| Component::new(ComponentType::Host, name)));
         baselines.push(
@@ -72,102 +94,50 @@ fn convert<'a>(table: &'a Table, job: &mut Job) -> Result<Results<'a>, ConvertEr
     Ok(Results::new(Tool::named("Prisma Cloud"), components, baselines).or_now())
 }
 
-fn findings(table: &Table) -> Result<Vec<Finding<'_>>, ConvertError> {
-    let columns = [
-        "Hostname",
-        "Distro",
-        "CVE ID",
-        "Compliance ID",
-        "Type",
-        "Severity",
-        "Packages",
-        "Source Package",
-        "Package Version",
-        "CVSS",
-        "Fix Status",
-        "Description",
-        "Cause",
-        "Vulnerability Link",
-    ]
-    .map(|name| table.column(name));
-    let finding = |row| {
-        let [
-            host,
-            distro,
-            advisory,
-            check,
-            r#type,
-            severity,
-            packages,
-            source_package,
-            version,
-            score,
-            fix_status,
-            description,
-            cause,
-            link,
-        ] = columns.map(|column| Row::get(row, column));
-        if advisory.or(check).is_none() {
-            return Err(ConvertError::Refused(format!(
-                "the row that starts {} has no `CVE ID` and no `Compliance ID`; remove any row that is no finding",
-                quoted(host.unwrap_or_default())
-            )));
-        }
-        Ok(Finding {
-            row,
-            host,
-            distro,
-            advisory,
-            check,
-            r#type,
-            severity,
-            packages,
-            source_package,
-            version,
-            score,
-            fix_status,
-            description,
-            cause,
-            link,
-        })
-    };
-    table.rows().map(finding).collect()
-}
+impl<'a> Finding<'_, 'a> {
+    fn get(&self, heading: Heading) -> Option<&'a str> {
+        self.row.get(*self.columns.get(heading as usize)?)
+    }
 
-impl<'a> Finding<'a> {
+    /// Data frames write a whole number as `46.0`.
+    fn check(&self) -> Option<&'a str> {
+        self.get(Heading::Check).map(|number| number.strip_suffix(".0").unwrap_or(number))
+    }
+
+    /// A score is at most 10, so a comma in it can only be a decimal one.
+    fn score(&self) -> Option<f64> {
+        let score = self.get(Heading::Score)?.replace(',', ".").parse().ok();
+        score.filter(|score| (0.0..=10.0).contains(score))
+    }
+
     fn requirement(&self, time: Time) -> Requirement<'a> {
-        let (id, fallback) = match self.advisory {
-            Some(_) => (joined([self.check, self.advisory], "-"), Fallback::Remediation),
-            None => {
-                (joined([self.check, self.distro, self.severity], "-"), Fallback::StaticAnalysis)
-            }
-        };
-        // A score is at most 10, so a comma in it can only be a decimal one.
-        let score = self.score.and_then(|score| score.replace(',', ".").parse().ok());
-        let cause = self.cause.map(|cause| format!("Cause: {cause}"));
-        let message = match self.fix_status {
-            Some(status) => joined([Some(&*format!("Fix Status: {status}")), self.cause], "\n\n"),
-            None => cause.unwrap_or_else(|| "Unknown".to_owned()),
+        let [advisory, distro, severity] =
+            [Heading::Advisory, Heading::Distro, Heading::Severity].map(|it| self.get(it));
+        let (id, fallback) = match advisory {
+            Some(_) => (joined([self.check(), advisory], "-"), Fallback::Remediation),
+            None => (joined([self.check(), distro, severity], "-"), Fallback::StaticAnalysis),
         };
         Requirement::automated(id)
-            .title(Some(joined([self.host, self.distro, self.r#type], "-")))
-            .rated(standard_severity(self.severity))
-            .describe("default", self.description)
+            .title(Some(joined([self.get(Heading::Host), distro, self.get(Heading::Type)], "-")))
+            .rated(standard_severity(severity))
+            .describe("default", self.get(Heading::Description))
             .nist(fallback.controls())
             .cci_from_nist()
-            .cves(self.advisory)
+            .cves(advisory)
             .scores(
-                self.advisory,
-                [Cvss::new(None, score.filter(|&score| score > 0.0), None::<&str>)],
+                advisory,
+                [Cvss::new(None, self.score().filter(|&score| score > 0.0), None::<&str>)],
             )
-            .packages(self.advisory.and_then(|_| self.package()))
-            .links(self.link)
+            .packages(advisory.and_then(|_| self.package()))
+            .links(self.get(Heading::Link))
             .record_of(&self.row)
-            .result(TestResult::new(Status::Failed, self.summary(), time).message(Some(message)))
+            .result(
+                TestResult::new(Status::Failed, self.summary(), time).message(Some(self.message())),
+            )
     }
 
     fn package(&self) -> Option<AffectedPackage<'a>> {
-        let origin = match self.check {
+        let origin = match self.check() {
             Some("47") => "jar",
             Some("48") => "gem",
             Some("49") => "npm",
@@ -175,19 +145,30 @@ impl<'a> Finding<'a> {
             Some("411" | "412") => "generic",
             Some("415") => "nuget",
             Some("416") => "go",
-            _ => self.distro.unwrap_or_default(),
+            _ => self.get(Heading::Distro).unwrap_or_default(),
         };
-        let name = package_name(origin, self.source_package.or(self.packages)?);
-        let package = AffectedPackage::from_parts(origin, Some(name), Some(self.version?))?;
-        Some(package.fixed_in(versions_after(self.fix_status, FIXED_IN)))
+        let name =
+            package_name(origin, self.get(Heading::SourcePackage).or(self.get(Heading::Packages))?);
+        let package = AffectedPackage::from_parts(origin, Some(name), self.get(Heading::Version))?;
+        Some(package.fixed_in(versions_after(self.get(Heading::FixStatus), FIXED_IN)))
     }
 
     fn summary(&self) -> String {
-        let subject = match self.r#type {
-            Some("image") => [Some("Version check of package:"), self.packages, None],
-            Some("linux") => [Some("Configuration check for"), self.distro, None],
-            other => [other, Some("check for"), self.host],
+        let subject = match self.get(Heading::Type) {
+            Some("image") => [Some("Version check of package:"), self.get(Heading::Packages), None],
+            Some("linux") => [Some("Configuration check for"), self.get(Heading::Distro), None],
+            other => [other, Some("check for"), self.get(Heading::Host)],
         };
-        joined([Some(&*joined(subject, " ")), self.description], "\n\n")
+        joined([Some(&*joined(subject, " ")), self.get(Heading::Description)], "\n\n")
+    }
+
+    fn message(&self) -> String {
+        match (self.get(Heading::FixStatus), self.get(Heading::Cause)) {
+            (Some(status), cause) => {
+                joined([Some(&*format!("Fix Status: {status}")), cause], "\n\n")
+            }
+            (None, Some(cause)) => format!("Cause: {cause}"),
+            (None, None) => "Unknown".to_owned(),
+        }
     }
 }
