@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::support::*;
 
@@ -62,7 +62,7 @@ fn the_project_s_transcripts_hold_and_cover_every_tool_code_and_revision() {
 
     let files = glob::glob(&format!("{}/**/*.jsonl", folder.display())).unwrap();
     let text: String = files.map(|file| std::fs::read_to_string(file.unwrap()).unwrap()).collect();
-    let lines: Vec<Value> = text.lines().map(|line| line.parse().unwrap()).collect();
+    let lines: Vec<serde_json::Value> = text.lines().map(|line| line.parse().unwrap()).collect();
     let succeeded: Vec<_> = (lines.windows(2))
         .filter(|pair| {
             pair[1]["expect"]["result"].is_object()
