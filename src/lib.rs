@@ -9,6 +9,8 @@ mod convert;
 mod digest;
 mod document;
 mod engine;
+#[cfg(any(fuzzing, test))]
+pub mod fuzzing;
 mod input;
 #[cfg(feature = "knowledge")]
 mod knowledge;

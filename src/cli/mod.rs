@@ -23,6 +23,8 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use log::LevelFilter;
+#[cfg(any(fuzzing, test))]
+pub(crate) use mcp::assemble;
 use paint::Tone;
 use shell::{Globals, Shell};
 

@@ -9,6 +9,8 @@
 mod access;
 mod body;
 mod exchange;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod head;
 mod limits;
 mod quota;

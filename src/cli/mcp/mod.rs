@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use hdf_mcp_protocol::{Connection, Observer, serve_observed_lines};
 
-pub(super) use self::assemble::assemble;
+pub(crate) use self::assemble::assemble;
 use self::record::Recorder;
 use super::{CliError, Exit, start_logging};
 use crate::server::Server;
