@@ -1,7 +1,7 @@
 //! What a format has to supply, and the checks that every conversion goes through.
 
 use super::build::vex::Vex;
-use super::build::{BaselineDocument, Product, Results};
+use super::build::{BaselineDocument, Product, Results, within_allowance};
 use super::{Conversion, ConvertError, Job};
 use crate::document::DocType;
 use crate::input::Body;
@@ -146,7 +146,8 @@ impl Converter {
 
     /// Converts the input, and refuses the product unless it has as many findings as the input.
     pub fn convert(&self, body: &Body, job: Job) -> Result<Conversion, ConvertError> {
-        self.for_input(body).convert_own(body, job)
+        let job = Job { input_bytes: body.source_bytes(), ..job };
+        within_allowance(job.input_bytes, || self.for_input(body).convert_own(body, job))
     }
 
     fn convert_own(&self, body: &Body, mut job: Job) -> Result<Conversion, ConvertError> {

@@ -13,6 +13,8 @@ pub struct Job {
     pub(super) now: Timestamp,
     /// Of the input's bytes.
     pub(super) input_digest: Digest,
+    /// Set once the input is known. It bounds the product.
+    pub(super) input_bytes: usize,
     pub(super) options: Options,
     pub(super) warnings: Vec<String>,
 }
@@ -59,7 +61,7 @@ impl Attribution {
 
 impl Job {
     pub fn new(now: Timestamp, input_digest: Digest, options: Options) -> Self {
-        Self { now, input_digest, options, warnings: Vec::new() }
+        Self { now, input_digest, input_bytes: 0, options, warnings: Vec::new() }
     }
 
     /// Tells the reader something that the requirements do not show. Only the first few are kept.

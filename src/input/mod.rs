@@ -32,6 +32,15 @@ pub enum Body {
     Text(String),
 }
 
+impl Body {
+    pub fn source_bytes(&self) -> usize {
+        match self {
+            Self::Json(tree) | Self::JsonLines(tree) => tree.source_bytes(),
+            Self::Xml(text) | Self::Text(text) => text.len(),
+        }
+    }
+}
+
 /// A change to the input that its reader should hear about.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Repair {

@@ -10,6 +10,9 @@ use super::error::ToolError;
 use crate::text::quoted;
 use crate::vocabulary::Vocabulary;
 
+/// Of all arguments but a [`Kind::Document`]. Text may be unpacked or split into fifty times its size.
+const MAX_TEXT_BYTES: usize = 5 << 20;
+
 #[derive(Clone, Copy)]
 pub struct Parameter {
     pub name: &'static str,
@@ -170,6 +173,26 @@ fn names(parameters: &[Parameter]) -> Vec<&'static str> {
     parameters.iter().map(|parameter| parameter.name).collect()
 }
 
+fn check_size(parameters: &[Parameter], given: &Map<String, Value>) -> Result<(), ToolError> {
+    fn text_bytes(value: &Value) -> usize {
+        match value {
+            Value::String(text) => text.len(),
+            Value::Array(values) => values.iter().map(text_bytes).sum(),
+            Value::Object(members) => members.values().map(text_bytes).sum(),
+            _ => 0,
+        }
+    }
+    let counted = parameters.iter().filter(|parameter| !matches!(parameter.kind, Kind::Document));
+    let bytes: usize = counted.filter_map(|it| given.get(it.name)).map(text_bytes).sum();
+    if bytes <= MAX_TEXT_BYTES {
+        return Ok(());
+    }
+    Err(ToolError::argument(
+        format!("the arguments hold over {} MB of text", MAX_TEXT_BYTES >> 20),
+        "Give shorter values, or divide them among several calls.",
+    ))
+}
+
 fn read_members(
     parameters: &[Parameter],
     members: Map<String, Value>,
@@ -230,6 +253,7 @@ impl<'a> Arguments<'a> {
         given: Map<String, Value>,
         progress: Progress<'a>,
     ) -> Result<Self, ToolError> {
+        check_size(parameters, &given)?;
         Ok(Self { values: read_members(parameters, given, "")?, progress })
     }
 

@@ -20,6 +20,9 @@ pub const SOURCES: Kind = Kind::List(&SOURCE);
 
 const MAX_SOURCES: usize = 10_000;
 
+/// A file counts each time that it is listed, so a short list could stand for billions of rows.
+const MAX_SET_REQUIREMENTS: usize = 5_000_000;
+
 /// How much of a reply may go to repeating the caller's own list of sources.
 const MAX_ECHO_BYTES: usize = 3_000;
 
@@ -257,7 +260,22 @@ impl Subject {
             let name = if opened.path.is_empty() { slot } else { opened.path.clone() };
             Ok((opened, name))
         };
-        sources.map(member).collect::<Result<_, _>>().map(|members| Self { members })
+        Self { members: sources.map(member).collect::<Result<_, ToolError>>()? }.within_limit()
+    }
+
+    fn within_limit(self) -> Result<Self, ToolError> {
+        let documents = self.members.iter().filter_map(|(opened, _)| opened.content.document());
+        let count: usize = documents.map(Document::requirement_count).sum();
+        if count <= MAX_SET_REQUIREMENTS || self.members.len() == 1 {
+            return Ok(self);
+        }
+        Err(ToolError::coded(
+            Code::TooLarge,
+            format!(
+                "the sources have {count} requirements, over the limit of {MAX_SET_REQUIREMENTS}"
+            ),
+            "Give fewer sources, or count them with hdf_aggregate.",
+        ))
     }
 
     pub fn scope<'a>(&'a self, now: Timestamp, feeds: &'a dyn Feeds) -> Scope<'a> {

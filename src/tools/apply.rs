@@ -155,7 +155,13 @@ impl<'a> Application<'a> {
         })?;
 
         let Amended { json, total, already_present, unmatched } =
-            amend::apply(results, self.results.digest, amendments, now)?;
+            amend::apply(results, self.results.digest, amendments, now).map_err(|excess| {
+                ToolError::coded(
+                    Code::TooLarge,
+                    excess.to_string(),
+                    "Give amendments fewer or shorter overrides, or results fewer findings.",
+                )
+            })?;
         if self.require_match && unmatched.len() == total {
             let ids: Vec<_> =
                 unmatched.iter().take(20).map(|entry| quoted(entry.requirement_id)).collect();

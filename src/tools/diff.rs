@@ -8,6 +8,7 @@ use crate::engine::diff::{
     Comparison, ComponentDiff, DiffMode, FieldChange, Reason, RequirementDiff, Snapshot, State,
     Summary, Vulnerabilities,
 };
+use crate::input::json::print_within;
 use crate::server::arguments::{Arguments, Kind, Parameter, choice};
 use crate::server::budget::{self, List, Notices, Packer, Page, Paging, Rows, Verbosity};
 use crate::server::error::{Code, ToolError};
@@ -212,7 +213,11 @@ pub fn product(
     new: Snapshot<'_>,
 ) -> Result<Product, ToolError> {
     let mode = write::mode_of([old.document, new.document]);
-    Ok(Product::checked(serde_json::to_vec_pretty(comparison)?, DocType::Comparison, mode)?)
+    let input_bytes = [old, new].map(|side| side.document.root().tree().source_bytes());
+    let json = print_within(comparison, input_bytes.iter().sum()).map_err(|error| {
+        ToolError::coded(Code::TooLarge, error.to_string(), "Compare without output or dryRun.")
+    })?;
+    Ok(Product::checked(json, DocType::Comparison, mode)?)
 }
 
 /// What a reader of the counts has to know besides. Each input comes with what to call it.

@@ -30,8 +30,11 @@ fn command(environment: &[(&str, &str)]) -> Command {
 
 impl Listening {
     fn start(root: &Path, environment: &[(&str, &str)]) -> Self {
-        let mut child =
-            command(environment).env("HDF_MCP_ROOT", root).stderr(Stdio::piped()).spawn().unwrap();
+        Self::spawn(command(environment).env("HDF_MCP_ROOT", root))
+    }
+
+    fn spawn(command: &mut Command) -> Self {
+        let mut child = command.stderr(Stdio::piped()).spawn().unwrap();
         let mut log = BufReader::new(child.stderr.take().unwrap());
         let address = log.by_ref().lines().find_map(|line| {
             line.ok()?.split_once("url=http://")?.1.split_once('/')?.0.parse().ok()
@@ -167,6 +170,23 @@ fn the_settings_decide_what_is_refused_and_no_token_is_logged() {
     server.child.kill().unwrap();
     let log = std::io::read_to_string(&mut server.log).unwrap();
     assert!(log.contains("401 Unauthorized") && !log.contains("Secret"), "{log}");
+}
+
+#[test]
+fn a_request_past_a_limit_is_refused_within_a_cap_on_memory() {
+    let server =
+        Listening::spawn(capped_hdf().args(["mcp", "--http"]).env("MCP_BIND_ADDR", "127.0.0.1:0"));
+    for (request, status, limit) in [
+        (head(&["A: b"; 100]), 431, "100 headers"),
+        (head(&[&format!("A: {}", "b".repeat(32 << 10))]), 431, "32768 bytes"),
+        (head(&["Content-Length: 99999999999"]), 413, "56623104 bytes"),
+        (head(&["Transfer-Encoding: chunked"]) + "ffffffffff\r\n", 413, "56623104 bytes"),
+    ] {
+        let answer = server.connect().ask(request);
+        assert_eq!(answer.status, status);
+        assert_mentions(&answer.json()["error"]["message"], &[limit]);
+        assert_eq!(server.connect().ask(post(&[], PING)).status, 200);
+    }
 }
 
 #[test]

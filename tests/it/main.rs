@@ -25,6 +25,7 @@ mod http;
 mod insight;
 #[cfg(feature = "knowledge")]
 mod knowledge;
+mod limits;
 mod open_inspect;
 mod properties;
 mod query;

@@ -17,6 +17,22 @@ pub(crate) fn object<'a, T: Deserialize<'a>>(raw: &'a RawValue) -> Option<T> {
     is_object(raw).then(|| serde_json::from_str(raw.get()).ok())?
 }
 
+/// Whether it holds more than `limit` values. A container's first follows its bracket, and the rest
+/// a comma.
+pub(crate) fn has_more_values_than(raw: &RawValue, limit: usize) -> bool {
+    let (mut in_string, mut escaped) = (false, false);
+    let starts_value = |&byte: &u8| {
+        match byte {
+            _ if escaped => escaped = false,
+            b'\\' => escaped = true,
+            b'"' => in_string = !in_string,
+            _ => return !in_string && matches!(byte, b',' | b'[' | b'{'),
+        }
+        false
+    };
+    raw.get().len() > limit && raw.get().bytes().filter(starts_value).nth(limit).is_some()
+}
+
 /// Reads a string, which is borrowed unless it has escapes.
 pub(crate) fn string(raw: &RawValue) -> Option<Cow<'_, str>> {
     #[derive(Deserialize)]

@@ -12,6 +12,9 @@ use crate::content::Delivery;
 use crate::jsonrpc::{Code, Error, Request, excerpt, raw};
 use crate::service::{CallError, Service, Tool, ToolOutcome};
 
+/// A parsed value takes some hundred bytes, so `[0,0,…]` would take fifty times its size.
+const MAX_ARGUMENT_VALUES: usize = 1_000_000;
+
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct CallResult {
@@ -54,6 +57,11 @@ pub(super) fn call(
     }
 
     let Params { name, arguments } = request.params("`name` must be a string")?;
+    if arguments.is_some_and(|raw| raw::has_more_values_than(raw, MAX_ARGUMENT_VALUES)) {
+        return Err(Code::InvalidParams.because(format!(
+            "`arguments` may hold at most {MAX_ARGUMENT_VALUES} values; send a document as a string"
+        )));
+    }
     let arguments = arguments.map_or_else(|| Some(Map::new()), raw::object).ok_or_else(|| {
         Code::InvalidParams.because(
             "`arguments` must be an object with valid Unicode, finite numbers \

@@ -8,6 +8,7 @@ use super::vex::Justification;
 use super::{AffectedPackage, Cvss};
 use crate::convert::{Attribution, ConvertError, Job};
 use crate::engine::amend::chain;
+use crate::input::json::print_within;
 
 /// What a format says of its amendments.
 pub struct Amendments<'a> {
@@ -73,13 +74,13 @@ impl Product {
     ) -> Result<Self, ConvertError> {
         let Amendments { name, description, author, overrides } = amendments;
         let attribution = job.options.attribution;
-        let as_object = |entry: StandaloneOverride<'_>| {
-            let decision = attribution.stamp(entry.decision, job.now);
-            serde_json::to_value(StandaloneOverride { decision, ..entry })
-                .and_then(serde_json::from_value)
-        };
+        let stamped = overrides.into_iter().map(|entry| StandaloneOverride {
+            decision: attribution.stamp(entry.decision, job.now),
+            ..entry
+        });
+        // By way of text, so that copying what they borrow is within the bound on products too.
         let mut overrides: Vec<_> =
-            overrides.into_iter().map(as_object).collect::<Result<_, _>>()?;
+            serde_json::from_slice(&print_within(&stamped.collect::<Vec<_>>(), job.input_bytes)?)?;
         chain::link(&mut overrides);
         let document = AmendmentsDocument {
             name: job.options.name.clone().unwrap_or(name),
@@ -94,6 +95,6 @@ impl Product {
             integrity: Integrity::of_input(job.input_digest),
             overrides,
         };
-        Self::new(&document, document.overrides.len(), false)
+        Self::new(&document, document.overrides.len(), false, job)
     }
 }

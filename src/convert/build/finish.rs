@@ -9,7 +9,7 @@ use crate::convert::{Attribution, ConvertError, Job, Options};
 use crate::document::{self, Decision, DecisionKind, Status};
 use crate::engine::amend::cached::Cached;
 use crate::engine::status::status;
-use crate::input::json::PADDING;
+use crate::input::json::{PADDING, print_within};
 use crate::time::Timestamp;
 
 /// An HDF document as a converter wrote it.
@@ -61,7 +61,7 @@ impl Product {
                 baseline.results_checksum = Some(job.input_digest.into());
             }
         }
-        Ok(Self { added_count, ..Self::new(&results, item_count, results.undated)? })
+        Ok(Self { added_count, ..Self::new(&results, item_count, results.undated, job)? })
     }
 
     pub(in crate::convert) fn of_baseline(
@@ -73,15 +73,16 @@ impl Product {
         let baseline = &mut document.baseline;
         baseline.requirements.iter_mut().for_each(complete_statement);
         baseline.integrity = Some(Integrity::of_input(job.input_digest));
-        Self::new(&document, document.baseline.requirements.len(), false)
+        Self::new(&document, document.baseline.requirements.len(), false, job)
     }
 
     pub(super) fn new(
         document: &impl serde::Serialize,
         item_count: usize,
         undated: bool,
+        job: &Job,
     ) -> Result<Self, ConvertError> {
-        let mut json = serde_json::to_vec_pretty(document)?;
+        let mut json = print_within(document, job.input_bytes)?;
         json.shrink_to(json.len() + PADDING);
         Ok(Self { json, item_count, added_count: 0, undated })
     }

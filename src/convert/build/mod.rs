@@ -1,6 +1,7 @@
 //! What all converters share: the shape of the product, and the rules for filling it in.
 
 mod advisories;
+mod allowance;
 mod amendments;
 mod controls;
 mod deferred;
@@ -18,6 +19,7 @@ mod times;
 pub mod vex;
 mod vulnerability;
 
+pub use allowance::{afforded, within_allowance};
 pub use amendments::{Amendments, Milestone, StandaloneOverride};
 pub use controls::{
     Fallback, ccis_of_checkov_check, nist_of_aws_config_rule, nist_of_checkov_check,

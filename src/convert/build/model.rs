@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde::{Serialize, Serializer};
 
-use super::{AffectedPackage, Cvss, Deferred, Epss, Kev};
+use super::{AffectedPackage, Cvss, Deferred, Epss, Kev, afforded};
 use crate::digest::{Checksum, Digest};
 use crate::document::{ComponentType, OverrideType, Severity, Status, schema};
 use crate::input::json::Node;
@@ -314,7 +314,7 @@ impl Serialize for Tags<'_> {
 
 /// The text, unless it is absent or blank.
 pub fn present<'a>(text: Option<impl Into<Text<'a>>>) -> Option<Text<'a>> {
-    text.map(Into::into).filter(|text| !text.trim().is_empty())
+    text.map(afforded).filter(|text| !text.trim().is_empty())
 }
 
 /// For text that any number of findings can refer to. Whole, it could make a product thousands of
@@ -451,7 +451,7 @@ impl<'a> TestResult<'a> {
     pub fn new(status: Status, code_desc: impl Into<Text<'a>>, start_time: Time) -> Self {
         Self {
             status,
-            code_desc: code_desc.into(),
+            code_desc: afforded(code_desc),
             start_time,
             run_time: None,
             message: None,

@@ -44,7 +44,7 @@ impl Product {
         job: &mut Job,
     ) -> Result<Self, ConvertError> {
         label_components(&mut [], job);
-        Self::new(plan, plan.assessments.len(), false)
+        Self::new(plan, plan.assessments.len(), false, job)
     }
 
     pub(in crate::convert) fn of_system(
@@ -52,6 +52,6 @@ impl Product {
         job: &mut Job,
     ) -> Result<Self, ConvertError> {
         label_components(&mut system.components, job);
-        Self::new(&system, system.components.len(), false)
+        Self::new(&system, system.components.len(), false, job)
     }
 }

@@ -3,6 +3,7 @@
 use indexmap::IndexSet;
 
 use super::advisories::cves_in;
+use super::afforded;
 use super::controls::{self, Fallback};
 use super::model::{
     Description, Reference, Requirement, SourceLocation, Tag, TestResult, Text, Time, present,
@@ -46,7 +47,7 @@ impl<'a> Requirement<'a> {
     }
 
     pub fn new(id: impl Into<Text<'a>>) -> Self {
-        Self { id: id.into(), impact: Decimal(UNRATED_IMPACT), ..Self::default() }
+        Self { id: afforded(id), impact: Decimal(UNRATED_IMPACT), ..Self::default() }
     }
 
     /// Stands in for a scan that failed or was skipped, so that it cannot be taken for a clean one.
@@ -129,7 +130,7 @@ impl<'a> Requirement<'a> {
         key: impl Into<Text<'a>>,
         texts: impl IntoIterator<Item = impl Into<Text<'a>>>,
     ) -> Self {
-        let texts: IndexSet<Text<'a>> = texts.into_iter().map(Into::into).collect();
+        let texts: IndexSet<Text<'a>> = texts.into_iter().map(afforded).collect();
         if !texts.is_empty() {
             self.tags.set(key, Tag::List(texts.into_iter().collect()));
         }
@@ -263,7 +264,7 @@ impl<'a> Requirement<'a> {
     /// Keeps the scanner's own record of the finding.
     #[must_use]
     pub fn record(self, record: Node<'_>) -> Self {
-        Self { code: Some(record.to_pretty().into()), ..self }
+        Self { code: Some(afforded(record.to_pretty())), ..self }
     }
 
     #[must_use]

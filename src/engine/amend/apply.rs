@@ -9,7 +9,7 @@ use crate::document::{
     Baseline, Decision, DecisionKind, Document, OverrideType, Requirement, Status,
 };
 use crate::engine::status;
-use crate::input::json::{Node, Patched};
+use crate::input::json::{Node, Patched, print_within};
 use crate::text::Decimal;
 use crate::time::Timestamp;
 use crate::vocabulary::Vocabulary;
@@ -30,6 +30,21 @@ const EMBEDDED: [&str; 13] = [
     "previousChecksum",
     "signature",
 ];
+
+/// Every override of an id is held against every requirement with that id, so a megabyte of each
+/// could take minutes.
+const MAX_COMPARISONS: usize = 20_000_000;
+
+/// Why applying would cost far more than its inputs suggest.
+#[derive(Debug, thiserror::Error)]
+pub enum Excess {
+    #[error(
+        "so many overrides and requirements share an id that matching them would take over {MAX_COMPARISONS} comparisons"
+    )]
+    Comparisons,
+    #[error(transparent)]
+    Size(#[from] serde_json::Error),
+}
 
 pub struct Amended<'a> {
     /// The new document, unless nothing was added to the old one.
@@ -61,9 +76,12 @@ pub fn apply<'a>(
     results_digest: Digest,
     amendments: &'a Document,
     now: Timestamp,
-) -> serde_json::Result<Amended<'a>> {
+) -> Result<Amended<'a>, Excess> {
     let overrides: Vec<_> = amendments.root().list("overrides").collect();
     let matcher = Matcher::new(&overrides, results);
+    if matcher.comparisons(results) > MAX_COMPARISONS {
+        return Err(Excess::Comparisons);
+    }
     let mut fates = vec![Fate::Missed(Miss::NoSuchId); overrides.len()];
     let mut additions_to = |baseline, requirement: Requirement<'_>| {
         let mut added: Vec<Node<'a>> = Vec::new();
@@ -95,9 +113,10 @@ pub fn apply<'a>(
         ("baselines", Some(RootMember::Baselines(baselines.collect()))),
         ("preAmendmentChecksum", Some(RootMember::Checksum(results_digest.into()))),
     ];
+    let input_bytes = [results, amendments].map(|it| it.root().tree().source_bytes()).iter().sum();
     let json = fates
         .contains(&Fate::Added)
-        .then(|| serde_json::to_vec_pretty(&Patched { object: results.root(), changes }))
+        .then(|| print_within(&Patched { object: results.root(), changes }, input_bytes))
         .transpose()?;
 
     let unmatched = overrides.iter().zip(&fates).filter_map(|(entry, fate)| match fate {

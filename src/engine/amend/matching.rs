@@ -78,6 +78,24 @@ impl<'a> Matcher<'a> {
         Self { by_id }
     }
 
+    /// About how many packages and overrides are compared in matching the whole document.
+    pub fn comparisons(&self, results: &Document) -> usize {
+        let size = |reaches: &[Reach<'_>]| reaches.iter().map(|it| it.packages.len().max(1)).sum();
+        let sizes: HashMap<&str, usize> =
+            self.by_id.iter().map(|(&id, reaches)| (id, size(reaches))).collect();
+        let of = |requirement: Requirement<'_>| {
+            let ids = [Some(requirement.id()), unprefixed_advisory(requirement.id())];
+            let named = ids
+                .into_iter()
+                .filter_map(|id| sizes.get(id?))
+                .copied()
+                .reduce(usize::saturating_add)?;
+            let packages = requirement.node().list("affectedPackages").count();
+            Some(named.saturating_mul(packages.max(1) + requirement.decisions().len()))
+        };
+        results.requirements().filter_map(of).fold(0, usize::saturating_add)
+    }
+
     /// Each override that names this requirement's id, by position, and whether it applies.
     pub fn candidates(
         &self,

@@ -83,6 +83,7 @@ impl Condition {
             Field::Epss => Self::Epss(comparison(value)?),
             Field::Kev => Self::Kev(word(value)?),
             Field::Search => Self::Search(Pattern::substring(value).ok_or_else(shorter_text)?),
+            Field::CodeHas if value.len() > Pattern::MAX_BYTES => return Err(shorter_text()),
             Field::CodeHas => match value.split_once('=') {
                 Some((pointer, value)) => {
                     Self::CodeHas(Pointer::parse(pointer), Some(value.to_owned()))
@@ -90,6 +91,18 @@ impl Condition {
                 None => Self::CodeHas(Pointer::parse(value), None),
             },
         })
+    }
+
+    pub fn pattern(&self) -> Option<&Pattern> {
+        match self {
+            Self::Baseline(pattern)
+            | Self::BaselineLabel(_, pattern)
+            | Self::IdGlob(pattern)
+            | Self::Tag(_, pattern)
+            | Self::Package(pattern)
+            | Self::Search(pattern) => Some(pattern),
+            _ => None,
+        }
     }
 
     pub fn holds_for(&self, finding: &Finding<'_>, scope: &Scope<'_>) -> bool {

@@ -9,6 +9,7 @@ mod pattern;
 
 use condition::Condition;
 pub use gaps::Gaps;
+pub use pattern::Pattern;
 
 use super::scope::{Finding, Scope};
 use crate::text::quoted;
@@ -95,7 +96,19 @@ impl Clause {
             })
         };
         let any_of = values.iter().map(|value| parse(value.as_ref())).collect::<Result<_, _>>()?;
-        Ok(Self { field, any_of, negated })
+        let clause = Self { field, any_of, negated };
+        match clause.pattern_bytes() {
+            ..=Pattern::MAX_TOTAL_BYTES => Ok(clause),
+            bytes => Err(FilterError {
+                field,
+                value: format!("{bytes} bytes of patterns"),
+                expected: format!("at most {} bytes of them", Pattern::MAX_TOTAL_BYTES),
+            }),
+        }
+    }
+
+    fn pattern_bytes(&self) -> usize {
+        self.any_of.iter().filter_map(Condition::pattern).map(|pattern| pattern.bytes).sum()
     }
 
     pub fn admits(&self, finding: &Finding<'_>, scope: &Scope<'_>) -> bool {
@@ -113,6 +126,14 @@ impl Filter {
             filter.add(Clause::new(field, values, false)?);
         }
         Ok(filter)
+    }
+
+    pub fn value_count(&self) -> usize {
+        self.clauses.iter().map(|clause| clause.any_of.len()).sum()
+    }
+
+    pub fn pattern_bytes(&self) -> usize {
+        self.clauses.iter().map(Clause::pattern_bytes).sum()
     }
 
     pub fn add(&mut self, clause: Clause) {

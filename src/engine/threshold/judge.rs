@@ -22,7 +22,7 @@ pub struct Failure<'a> {
 }
 
 impl<'a> Failure<'a> {
-    /// How many requirements a failure names.
+    /// How many requirements a failure names, and how many entries of one id fail by name.
     pub const MAX_CONTROLS: usize = 20;
 
     fn new(message: String, behind: impl IntoIterator<Item = Finding<'a>>) -> Self {
@@ -197,9 +197,8 @@ impl Bucket {
                     [],
                 ));
             }
-            for (position, found) in
-                same_id.iter().enumerate().filter(|&(_, &found)| !self.holds(found))
-            {
+            let astray = same_id.iter().enumerate().filter(|&(_, &found)| !self.holds(found));
+            for (position, found) in astray.take(Failure::MAX_CONTROLS) {
                 let status = BUCKETS
                     .iter()
                     .find(|&&(_, status)| status == found.status)

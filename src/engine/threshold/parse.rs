@@ -11,6 +11,7 @@ use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, Visitor};
 use super::{Bucket, Level, Policy, Range, Threshold};
 use crate::document::Severity;
 use crate::engine::counts::BUCKETS;
+use crate::engine::filter::{Filter, Pattern};
 use crate::text::{clip, quoted};
 use crate::vocabulary::Vocabulary;
 
@@ -31,10 +32,8 @@ impl Threshold {
                 Self::MAX_BYTES >> 20
             )));
         }
-        let policies: Vec<Policy> = serde_saphyr::from_str_multiple(&without_log_lines(text))
-            .map_err(|error| {
-                SpecError(clip(&error.without_snippet().to_string(), 400).into_owned())
-            })?;
+        let policies = read_yaml(&without_log_lines(text))?;
+        check_rules(&policies)?;
         let which = match policies.iter().position(Policy::asserts_nothing) {
             None if !policies.is_empty() => return Ok(Self { name: name.to_owned(), policies }),
             Some(position) if policies.len() > 1 => format!("policy {}", position + 1),
@@ -44,6 +43,49 @@ impl Threshold {
             "{which} asserts nothing, so every document would pass; add a min, max, controls or rules"
         )))
     }
+}
+
+/// The limits count what aliases expand to, and so need no limit on aliases themselves.
+fn read_yaml(text: &str) -> Result<Vec<Policy>, SpecError> {
+    const MAX_NODES: usize = 250_000;
+    const MAX_POLICIES: usize = 1000;
+
+    let options = serde_saphyr::options! {
+        budget: serde_saphyr::budget! {
+            max_nodes: MAX_NODES,
+            max_documents: MAX_POLICIES,
+            max_total_scalar_bytes: Threshold::MAX_BYTES,
+            enforce_alias_anchor_ratio: false,
+        },
+    };
+    serde_saphyr::from_str_multiple_with_options(text, options).map_err(|error| {
+        let message = error.without_snippet().to_string();
+        let message = match message.strip_prefix("budget breached: ") {
+            Some(breach) => format!(
+                "with its aliases expanded, it may have {MAX_POLICIES} policies, {MAX_NODES} nodes \
+                 and {} MB of text, and it is past a limit: {breach}",
+                Threshold::MAX_BYTES >> 20
+            ),
+            None => message,
+        };
+        SpecError(clip(&message, 400).into_owned())
+    })
+}
+
+/// Each value of each rule is tried on every requirement.
+fn check_rules(policies: &[Policy]) -> Result<(), SpecError> {
+    const MAX_VALUES: usize = 10_000;
+
+    let filters = || policies.iter().flat_map(|policy| &policy.rules).map(|rule| &rule.filter);
+    let values: usize = filters().map(|filter| filter.value_count().max(1)).sum();
+    let bytes: usize = filters().map(Filter::pattern_bytes).sum();
+    if values <= MAX_VALUES && bytes <= Pattern::MAX_TOTAL_BYTES {
+        return Ok(());
+    }
+    Err(SpecError(format!(
+        "its rules have {values} values and {bytes} bytes of patterns, and may have {MAX_VALUES} and {}",
+        Pattern::MAX_TOTAL_BYTES
+    )))
 }
 
 /// JSON behind a program's log lines, with those lines blank. Lines that could be part of a policy are

@@ -9,6 +9,7 @@ mod node;
 mod parse;
 mod patch;
 mod pointer;
+mod print;
 mod ser;
 mod tree;
 
@@ -17,6 +18,7 @@ pub use node::{Elements, Kind, Members, Node, NodeId};
 pub use parse::{MAX_DEPTH, PADDING, ParseError};
 pub use patch::Patched;
 pub use pointer::Pointer;
+pub use print::{Outgrown, print_within, room_for};
 pub use tree::Tree;
 
 #[cfg(test)]

@@ -21,6 +21,11 @@ impl Tree {
         Node::new(self, id)
     }
 
+    /// The length of the text that it was parsed from.
+    pub fn source_bytes(&self) -> usize {
+        self.text.len()
+    }
+
     /// The memory this tree holds on the heap.
     pub fn heap_bytes(&self) -> usize {
         self.text.capacity() + self.slots.capacity() * size_of::<Slot>()

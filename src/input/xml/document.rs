@@ -9,6 +9,12 @@ use crate::input::Repair;
 use crate::input::json::MAX_DEPTH;
 use crate::text::{clip, quoted};
 
+/// A loaded element takes some ninety bytes, so `<a/><a/>…` would take twenty times its size.
+const MIN_BYTES_PER_ELEMENT: usize = 16;
+
+/// This many elements are allowed however short they are.
+const FREE_ELEMENTS: usize = 1_000_000;
+
 /// Text that is known to be whole, well formed and within the limits.
 #[derive(Debug)]
 pub struct Document<'a> {
@@ -34,12 +40,17 @@ enum Fault {
     DeclaresEntities,
     #[error("the XML's elements nest more than {MAX_DEPTH} deep")]
     TooDeep,
+    #[error("the XML holds more than {limit} elements, far more than scan results of its size do")]
+    TooManyElements { limit: usize },
 }
 
 impl<'a> Document<'a> {
     pub fn check(text: &'a str) -> Result<Self, XmlError> {
         let mut tokens = Tokens::new(text, 0);
-        let mut census = Census::default();
+        let mut census = Census {
+            limit: FREE_ELEMENTS.max(text.len() / MIN_BYTES_PER_ELEMENT),
+            ..Census::default()
+        };
         let error = |fault, offset| XmlError { line: line_at(text, offset), fault };
         loop {
             let token = tokens.read();
@@ -92,6 +103,9 @@ impl<'a> Document<'a> {
 struct Census<'a> {
     root: Option<StartTag<'a>>,
     depth: usize,
+    /// How many elements there are, and may be.
+    total: usize,
+    limit: usize,
     elements: HashMap<&'a str, usize>,
     invalid_references: usize,
 }
@@ -101,6 +115,9 @@ impl<'a> Census<'a> {
         let malformed = |why: &str| Err(Fault::Malformed(why.to_owned()));
         match token {
             Token::Start(_) if self.depth == MAX_DEPTH => return Err(Fault::TooDeep),
+            Token::Start(_) if self.total == self.limit => {
+                return Err(Fault::TooManyElements { limit: self.limit });
+            }
             Token::Start(_) if self.depth == 0 && self.root.is_some() => {
                 return malformed("it has a second root element");
             }
@@ -111,6 +128,7 @@ impl<'a> Census<'a> {
                 }
                 self.root.get_or_insert(tag);
                 self.depth += 1;
+                self.total += 1;
                 *self.elements.entry(tag.name()).or_default() += 1;
             }
             Token::End => self.depth = self.depth.saturating_sub(1),

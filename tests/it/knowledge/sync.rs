@@ -107,6 +107,29 @@ fn a_passing_fault_is_retried_and_a_lasting_one_changes_nothing_and_starts_no_co
 }
 
 #[test]
+fn a_download_is_limited_in_size_in_what_it_unpacks_to_and_in_nesting() {
+    let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::best());
+    std::io::Write::write_all(&mut gzip, &vec![0; 1 << 20]).unwrap();
+    let zips = (0..3).fold(Vec::new(), |inner, _| super::zipped([("a.zip".to_owned(), inner)]));
+    let mirror = Mirror::start();
+    let index = Index::mirroring(&mirror.base);
+    let mut server = Server::spawn(
+        capped_hdf().arg("mcp").env("HDF_KB_DIR", index.folder()).envs(index.environment.clone()),
+    );
+    let asvs = json!({"source": "asvs"});
+    for (body, limit) in [
+        (vec![0; (10 << 20) + 1], "larger than 10 MB"),
+        (gzip.finish().unwrap().repeat(1100), "unpacks to more than 100 MB"),
+        (zips, "nest too deep"),
+    ] {
+        mirror.answer("_en.csv", [Answer::Body(body)]);
+        assert_mentions(&refusal(&mut server, "sync_knowledge_source", &asvs, -32603), &[limit]);
+    }
+    mirror.answer("_en.csv", [Answer::Body(feed("asvs.csv"))]);
+    assert!(server.call("sync_knowledge_source", asvs)["loaded"].as_u64() > Some(0));
+}
+
+#[test]
 fn a_redirect_is_followed_only_to_a_feeds_host() {
     let (mirror, stranger) = (mirror(), Mirror::start());
     let index = Index::mirroring(&mirror.base);

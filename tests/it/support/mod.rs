@@ -10,7 +10,7 @@ pub use documents::*;
 pub use folder::Folder;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
-pub use server::{Server, hdf};
+pub use server::{Server, capped_hdf, hdf};
 
 pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))

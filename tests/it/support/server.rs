@@ -13,6 +13,19 @@ pub fn hdf() -> Command {
     command
 }
 
+/// [`hdf`], which dies if it takes 1 GB of address space or two minutes of CPU time.
+pub fn capped_hdf() -> Command {
+    let script = r#"ulimit -v 1048576 && ulimit -t 120 && exec "$0" "$@""#;
+    let mut command = Command::new("/bin/sh");
+    // Each of glibc's further arenas reserves address space that it never uses.
+    command.env_clear().env("MALLOC_ARENA_MAX", "1").args([
+        "-c",
+        script,
+        env!("CARGO_BIN_EXE_hdf"),
+    ]);
+    command
+}
+
 /// A running `hdf mcp`.
 pub struct Server {
     child: Child,

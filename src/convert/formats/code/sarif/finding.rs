@@ -115,5 +115,5 @@ fn trace_line<'a>(step: &Location<'a>, run: &Run<'a>) -> Option<Text<'a>> {
     let uri = place.and_then(|place| run.uri(place)).unwrap_or_default();
     let line = place.and_then(PhysicalLocation::line).map_or(String::new(), |n| format!(":{n}"));
     let text = format!("{uri}{line} {}", step.message.render(|_| None).unwrap_or_default());
-    non_blank(&text).map(|text| text.to_owned().into())
+    present(non_blank(&text).map(str::to_owned))
 }

@@ -13,8 +13,8 @@ use self::bom::{Affected, Bom, Index, Rating, Vulnerability};
 use crate::convert::build::vex::Claim;
 use crate::convert::build::{
     AffectedPackage, Baseline, Component, Cvss, Ecosystem, Epss, Fallback, Identity, Requirement,
-    Results, StatusOverride, TestResult, Time, Tool, labelled, nearest_fix, present, scanner_time,
-    standard_impact,
+    Results, StatusOverride, TestResult, Time, Tool, afforded, labelled, nearest_fix, present,
+    scanner_time, standard_impact,
 };
 use crate::convert::converter::{Reader, Score};
 use crate::convert::{ConvertError, Converter, Job};
@@ -81,9 +81,10 @@ fn requirement<'a>(
     let prose = labelled(&[("Description", found.description), ("Detail", found.detail)], "\n\n");
     let packages: IndexSet<_> =
         found.affects.iter().filter_map(|affected| package(affected, index)).collect();
-    let mut places: Vec<_> = found.affects.iter().map(|affected| label(affected, index)).collect();
+    let mut places: Vec<_> =
+        found.affects.iter().map(|affected| afforded(label(affected, index))).collect();
     if places.is_empty() {
-        places.push("(not named)".to_owned());
+        places.push("(not named)".into());
     }
     let sources = found.references.iter().map(|alias| &alias.source);
     let links = [&found.source].into_iter().chain(sources).chain(&found.advisories);
