@@ -120,7 +120,8 @@ pub fn converters(bytes: &[u8]) {
         let converter = converter.for_input(&body);
         let job = Job::new(NOW, Digest::of(bytes), Options::default());
         let Ok(conversion) = converter.convert(&body, job) else { continue };
-        let product = Tree::parse(conversion.product.json).expect("a product is JSON");
+        let printed = conversion.product.tree.root().to_pretty();
+        let product = Tree::parse(printed.into_bytes()).expect("a product is JSON");
         assert!(
             schema::is_valid(product.root(), converter.output, Mode::Strict),
             "{}: {}",

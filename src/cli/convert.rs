@@ -165,7 +165,7 @@ impl Convert {
             report(Tone::Plain, "Detected: ", converter.name);
         }
         if self.no_validate {
-            shell.write(&conversion.json, output, inputs)?;
+            shell.write(&conversion.tree, output, inputs)?;
         } else {
             shell.write(&conversion.checked()?, output, inputs)?;
         }

@@ -101,6 +101,11 @@ enum CliError {
 /// Runs the `hdf` command with this process's arguments and environment.
 #[must_use]
 pub fn run() -> ExitCode {
+    crate::allocator::release_large_blocks();
+    // This is how clients start the server, and setting up the parser is a good part of starting.
+    if std::env::args_os().skip(1).eq(["mcp"]) {
+        return exit_code(mcp::Mcp::default().run());
+    }
     let Cli { command, globals } = Cli::parse();
     let shell = Shell::new(globals, Clock::system());
     if shell.globals.debug {
@@ -121,6 +126,10 @@ pub fn run() -> ExitCode {
         Command::Replay(command) => command.run(&shell),
         Command::Completions(command) => command.run(),
     };
+    exit_code(outcome)
+}
+
+fn exit_code(outcome: Result<Exit, CliError>) -> ExitCode {
     let Exit(code) = outcome.unwrap_or_else(|error| {
         shell::report(Tone::Bad, "error: ", &error);
         if matches!(error, CliError::Usage(_)) { Exit::USAGE } else { Exit::FAILURE }

@@ -28,7 +28,7 @@ fn job() -> Job {
 
 /// The product, which has to pass the schema as written.
 fn strict_product(converter: &Converter, body: &Body) -> Tree {
-    let tree = Tree::parse(converter.convert(body, job()).unwrap().product.json).unwrap();
+    let tree = converter.convert(body, job()).unwrap().product.tree;
     let problems = schema::problems(tree.root(), converter.output, Mode::Strict, 3);
     assert_eq!(problems.total, 0, "{}: {problems:?}", converter.name);
     tree
@@ -100,9 +100,9 @@ fn no_converter_takes_another_format_for_a_clean_scan() {
         let path = entry.unwrap().path();
         let Some((own, body)) = detected(&path) else { continue };
         for other in ALL.iter().filter(|other| other.for_input(&body).name != own.name) {
-            let product = other.convert(&body, job()).map(|conversion| conversion.product.json);
+            let product = other.convert(&body, job()).map(|conversion| conversion.product.tree);
             let is_clean =
-                String::from_utf8(product.unwrap_or_default()).unwrap().contains("-no-findings");
+                product.is_ok_and(|tree| tree.root().to_compact().contains("-no-findings"));
             assert!(!is_clean, "{} passes {}", other.name, path.display());
         }
     }

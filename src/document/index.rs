@@ -31,6 +31,9 @@ pub(super) struct BaselineRow {
 pub(super) struct RequirementRow {
     pub node: NodeId,
     pub id: NodeId,
+    /// Where it has none, these are the requirement's own node, which is no text and no list.
+    pub title: NodeId,
+    pub descriptions: NodeId,
     /// The same for requirements with the same id, and below [`Index::id_count`].
     pub id_number: u32,
     pub impact: f64,
@@ -149,9 +152,13 @@ impl Index {
             self.decisions.extend(node.list("poams").filter_map(Decision::read_poam));
         }
         let decisions = first_decision..self.decisions.len();
+        let [title, descriptions] =
+            ["title", "descriptions"].map(|name| node.get(name).unwrap_or(node).id());
         Some(RequirementRow {
             node: node.id(),
             id,
+            title,
+            descriptions,
             id_number: 0,
             impact,
             severity,

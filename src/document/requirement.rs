@@ -1,5 +1,7 @@
 //! Baselines and requirements as a document states them, before any rule is applied.
 
+use std::ops::Range;
+
 use super::index::{BaselineRow, Decision, RequirementRow, ResultCounts};
 use super::{Document, Severity};
 use crate::input::json::{Node, Tree};
@@ -32,8 +34,15 @@ impl<'a> Baseline<'a> {
     }
 
     pub fn requirements(self) -> impl ExactSizeIterator<Item = Requirement<'a>> {
+        self.requirements_in(0..self.row.requirements.len())
+    }
+
+    pub fn requirements_in(
+        self,
+        positions: Range<usize>,
+    ) -> impl ExactSizeIterator<Item = Requirement<'a>> {
         let document = self.document;
-        document.index.requirements[self.row.requirements.clone()]
+        document.index.requirements[self.row.requirements.clone()][positions]
             .iter()
             .map(move |row| Requirement { document, row })
     }
@@ -63,7 +72,7 @@ impl<'a> Requirement<'a> {
     }
 
     pub fn title(self) -> &'a str {
-        self.node().str("title").unwrap_or_default()
+        self.document.tree.node(self.row.title).as_str().unwrap_or_default()
     }
 
     /// The impact before any override.
@@ -97,7 +106,13 @@ impl<'a> Requirement<'a> {
     }
 
     pub fn descriptions(self) -> impl Iterator<Item = &'a str> {
-        self.node().list("descriptions").filter_map(|description| description.str("data"))
+        let descriptions = self.document.tree.node(self.row.descriptions).elements();
+        descriptions.filter_map(|description| description.str("data"))
+    }
+
+    /// Text that holds all the [`Self::descriptions`] and more, and is quicker to get at.
+    pub fn around_descriptions(self) -> &'a str {
+        self.document.tree.node(self.row.descriptions).around_strings()
     }
 
     /// The first description that has one of these labels, which are in order of preference.

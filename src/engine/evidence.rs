@@ -3,7 +3,7 @@
 //! Filters, gates and triage all ask here. A feed is consulted only once something needs it.
 
 use std::borrow::Cow;
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
 use hashbrown::{HashMap, HashSet};
 
@@ -13,7 +13,7 @@ use crate::document::Requirement;
 use crate::time::{self, Timestamp, Zone};
 
 /// The knowledge index, as far as judging findings needs it.
-pub trait Feeds {
+pub trait Feeds: Sync {
     /// Whether each is in CISA's catalogue of known exploited vulnerabilities.
     fn exploited(&self, _cves: &[&str]) -> Lookup<bool> {
         Ok(None)
@@ -63,21 +63,21 @@ pub struct Fact<T> {
 /// A scope's access to the feeds, and what it has had from them.
 pub(super) struct Consulted<'a> {
     feeds: &'a dyn Feeds,
-    exploited: OnceCell<Lookup<bool>>,
-    epss: OnceCell<Lookup<f64>>,
-    ratings: OnceCell<Lookup<Rating>>,
+    exploited: OnceLock<Lookup<bool>>,
+    epss: OnceLock<Lookup<f64>>,
+    ratings: OnceLock<Lookup<Rating>>,
     /// For each document, whether its scanner marks what is exploited.
-    marks_exploited: OnceCell<Vec<bool>>,
+    marks_exploited: OnceLock<Vec<bool>>,
 }
 
 impl<'a> Consulted<'a> {
     pub fn new(feeds: &'a dyn Feeds) -> Self {
         Self {
             feeds,
-            exploited: OnceCell::new(),
-            epss: OnceCell::new(),
-            ratings: OnceCell::new(),
-            marks_exploited: OnceCell::new(),
+            exploited: OnceLock::new(),
+            epss: OnceLock::new(),
+            ratings: OnceLock::new(),
+            marks_exploited: OnceLock::new(),
         }
     }
 }
@@ -155,7 +155,7 @@ impl<'s> Evidence<'s> {
 
     /// For the `kev` and `epss` feeds that have been consulted, a sentence on how old each is.
     pub fn ages(self) -> Vec<String> {
-        fn date<T>(cell: &OnceCell<Lookup<T>>) -> Option<Timestamp> {
+        fn date<T>(cell: &OnceLock<Lookup<T>>) -> Option<Timestamp> {
             cell.get()?.as_ref().ok()?.as_ref()?.date
         }
         let Consulted { exploited, epss, .. } = &self.scope.consulted;
@@ -169,7 +169,7 @@ impl<'s> Evidence<'s> {
 
     /// Why the index could not be consulted, if it was tried and could not.
     pub fn trouble(self) -> Option<String> {
-        fn error<T>(cell: &OnceCell<Lookup<T>>) -> Option<&String> {
+        fn error<T>(cell: &OnceLock<Lookup<T>>) -> Option<&String> {
             cell.get()?.as_ref().err()
         }
         let Consulted { exploited, epss, ratings, .. } = &self.scope.consulted;
@@ -196,7 +196,7 @@ impl<'s> Evidence<'s> {
 
     fn table<T>(
         self,
-        cell: &'s OnceCell<Lookup<T>>,
+        cell: &'s OnceLock<Lookup<T>>,
         look_up: impl Fn(&(dyn Feeds + 's), &[&str]) -> Lookup<T>,
     ) -> Option<&'s Table<T>> {
         let consult = || {

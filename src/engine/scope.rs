@@ -4,11 +4,13 @@
 //! is ever merged or dropped.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use super::evidence::{Consulted, Evidence, Feeds};
 use super::filter::Filter;
 use super::status::Effective;
 use crate::document::{Baseline, Document, Requirement};
+use crate::parallel;
 use crate::text::non_blank;
 use crate::time::Timestamp;
 
@@ -53,6 +55,13 @@ pub struct Finding<'a> {
 pub struct Position {
     baseline: u32,
     requirement: u32,
+}
+
+impl Position {
+    #[expect(clippy::cast_possible_truncation, reason = "a document has fewer nodes than that")]
+    fn new(baseline: u32, requirement: usize) -> Self {
+        Self { baseline, requirement: requirement as u32 }
+    }
 }
 
 /// Something about a set that could mislead a reader who goes by names.
@@ -142,17 +151,26 @@ impl<'a> Scope<'a> {
 
     /// Where the findings that a filter admits are, in document order.
     pub fn select(&self, filter: &Filter) -> Vec<Position> {
-        self.positions_of(|finding| filter.admits(finding, self))
-    }
+        /// Requirements, for one thread at a time.
+        const SHARE: usize = 1024;
 
-    pub fn positions_of(&self, is_wanted: impl Fn(&Finding<'_>) -> bool) -> Vec<Position> {
-        let mut positions = Vec::new();
-        for (baseline, scoped) in (0..).zip(&self.baselines) {
-            let admitted =
-                (0..).zip(scoped.findings(self.now)).filter(|(_, finding)| is_wanted(finding));
-            positions.extend(admitted.map(|(requirement, _)| Position { baseline, requirement }));
-        }
-        positions
+        let shares = (0..).zip(&self.baselines).flat_map(|(baseline, scoped)| {
+            let count = scoped.baseline.requirements().len();
+            (0..count)
+                .step_by(SHARE)
+                .map(move |first| (baseline, scoped, first..count.min(first + SHARE)))
+        });
+        let read = self.documents.iter().filter(|_| filter.reads_documents());
+        let bytes = read.map(|document| document.heap_bytes()).sum();
+        let select = |(baseline, scoped, share): (u32, &ScopedBaseline<'_>, Range<usize>)| {
+            let findings =
+                scoped.baseline.requirements_in(share.clone()).map(|it| scoped.judge(it, self.now));
+            let admitted = share.zip(findings).filter(|(_, finding)| filter.admits(finding, self));
+            admitted
+                .map(|(requirement, _)| Position::new(baseline, requirement))
+                .collect::<Vec<_>>()
+        };
+        parallel::map(bytes, shares.collect(), select).concat()
     }
 
     pub fn finding(&self, position: Position) -> Finding<'_> {
@@ -209,6 +227,7 @@ impl ScopedBaseline<'_> {
         self.baseline.requirements().map(move |requirement| self.judge(requirement, now))
     }
 
+    #[inline]
     fn judge<'s>(&'s self, requirement: Requirement<'s>, now: Timestamp) -> Finding<'s> {
         Finding { requirement, baseline: self, effective: Effective::of(requirement, now) }
     }

@@ -17,6 +17,7 @@ pub struct Effective {
 }
 
 impl Effective {
+    #[inline]
     pub fn of(requirement: Requirement<'_>, now: Timestamp) -> Self {
         let decisions = requirement.decisions();
         let status = status(requirement.results(), requirement.impact(), decisions, now);
@@ -57,6 +58,7 @@ pub fn overridden_impact(decisions: &[Decision], now: Timestamp) -> Option<f64> 
 }
 
 /// The worst of the results. With none, nothing has been reviewed.
+#[inline]
 pub fn worst(results: &ResultCounts) -> Status {
     [Status::Error, Status::Failed, Status::Passed, Status::NotApplicable]
         .into_iter()
@@ -64,6 +66,7 @@ pub fn worst(results: &ResultCounts) -> Status {
         .unwrap_or(Status::NotReviewed)
 }
 
+#[inline]
 pub fn severity_of(impact: f64) -> Severity {
     match impact {
         0.9.. => Severity::Critical,

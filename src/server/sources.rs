@@ -8,6 +8,7 @@ use super::error::{Code, ToolError};
 use crate::document::{DocType, Document, schema};
 use crate::engine::evidence::Feeds;
 use crate::engine::scope::{MergeWarning, Scope};
+use crate::parallel;
 use crate::text::{counted, quoted};
 use crate::time::Timestamp;
 use crate::workspace::{Content, Opened, Reading, Source, Workspace};
@@ -84,6 +85,18 @@ pub fn check_count(sources: &[SourceArgument]) -> Result<(), ToolError> {
         format!("sources has {} entries", sources.len()),
         format!("Give at most {MAX_SOURCES} in one call."),
     ))
+}
+
+/// `work` on each source with its position, several at a time if there are more than a few.
+pub fn each<R: Send>(
+    sources: &[SourceArgument],
+    work: impl Fn(usize, &SourceArgument) -> R + Sync,
+) -> Vec<R> {
+    /// The sizes are not known yet.
+    const USUAL_BYTES: usize = 256 << 10;
+
+    let numbered = sources.iter().enumerate().collect();
+    parallel::map(sources.len() * USUAL_BYTES, numbered, |(index, source)| work(index, source))
 }
 
 /// The document in a file, if it is of one of these types.
@@ -229,12 +242,8 @@ impl Subject {
             (None, []) => Err(ToolError::argument("source needs a path or a handle", next_call)),
             (None, _) => {
                 check_count(sources)?;
-                Self::gather(
-                    sources
-                        .iter()
-                        .enumerate()
-                        .map(|(index, source)| open(source, format!("sources[{index}]"))),
-                )
+                let opened = each(sources, |index, it| open(it, format!("sources[{index}]")));
+                Self::gather(opened.into_iter())
             }
         }
     }

@@ -102,8 +102,11 @@ fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> 
 
     let now = context.workspace.now();
     let (mut loaded, mut failed, mut sum) = (Vec::new(), Vec::new(), Counts::default());
-    for (index, source) in args.sources.iter().enumerate() {
-        match count(index, source, &filter, &context.workspace, now) {
+    let counts = sources::each(&args.sources, |index, source| {
+        count(index, source, &filter, &context.workspace, now)
+    });
+    for (index, (source, count)) in args.sources.iter().zip(counts).enumerate() {
+        match count {
             Ok(found) => {
                 sum.merge(&found.figures.counts);
                 loaded.push(found);

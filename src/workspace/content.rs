@@ -5,7 +5,6 @@ use crate::convert::{self, ConvertError, Converter, Job, Options, Undetected};
 use crate::digest::Digest;
 use crate::document::schema::{self, Mode};
 use crate::document::{DocType, Document};
-use crate::input::json::Tree;
 use crate::input::{Body, Input};
 use crate::parallel;
 use crate::time::Timestamp;
@@ -148,8 +147,6 @@ fn converted(
     let conversion = converter.convert(&body, job)?;
     drop(body);
     notes.extend(conversion.warnings);
-    let tree = Tree::parse(conversion.product.json)
-        .map_err(|error| ConvertError::Refused(error.to_string()))?;
-    let document = Document::new(tree, converter.output);
+    let document = Document::new(conversion.product.tree, converter.output);
     Ok(Reading::Converted { document, format: converter.name, undated: conversion.product.undated })
 }

@@ -1,6 +1,6 @@
 //! A document that we made, checked against its schema before anyone can use it.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::sync::Arc;
 
 use sha2::{Digest as _, Sha256};
@@ -37,19 +37,14 @@ impl Product {
         Ok(Self { content: content(tree, doc_type, digest, bytes.len()), text: Some(bytes) })
     }
 
-    /// One that may be huge. Parsing destroys the text, so rather than keep a copy, it is printed again.
-    pub fn checked_in_place(
-        json: Vec<u8>,
-        doc_type: DocType,
-        mode: Mode,
-    ) -> Result<Self, InvalidProduct> {
-        let (length, tree) = (json.len(), parse(json, doc_type)?);
+    /// One that may be huge, so its text is never held: it is printed to be hashed, and again to be written.
+    pub fn of_tree(tree: Tree, doc_type: DocType, mode: Mode) -> Result<Self, InvalidProduct> {
         let measure = || {
             let mut measured = Measured::default();
-            print(tree.root(), &mut measured).map(|()| measured)
+            tree.root().write_pretty(&mut measured).map(|()| measured)
         };
         let (validity, measured) =
-            parallel::join(length, || check(tree.root(), doc_type, mode), measure);
+            parallel::join(tree.heap_bytes(), || check(tree.root(), doc_type, mode), measure);
         validity?;
         let Measured { hasher, size } =
             measured.map_err(|error| InvalidProduct { doc_type, errors: error.to_string() })?;
@@ -57,11 +52,19 @@ impl Product {
     }
 }
 
+impl Contents for Tree {
+    fn write_to(&self, out: &mut dyn Write) -> io::Result<()> {
+        self.root().write_pretty(out)
+    }
+}
+
 impl Contents for Product {
     fn write_to(&self, out: &mut dyn Write) -> io::Result<()> {
         match &self.text {
             Some(text) => out.write_all(text),
-            None => print(self.content.document().ok_or(io::ErrorKind::InvalidData)?.root(), out),
+            None => {
+                self.content.document().ok_or(io::ErrorKind::InvalidData)?.root().write_pretty(out)
+            }
         }
     }
 }
@@ -80,12 +83,6 @@ fn check(root: Node<'_>, doc_type: DocType, mode: Mode) -> Result<(), InvalidPro
 fn content(valid: Tree, doc_type: DocType, digest: Digest, size: usize) -> Arc<Content> {
     let reading = Reading::Hdf(Document::known_valid(valid, doc_type));
     Arc::new(Content { digest, size, reading, notes: Vec::new() })
-}
-
-fn print(root: Node<'_>, out: &mut dyn Write) -> io::Result<()> {
-    let mut buffered = BufWriter::with_capacity(256 << 10, out);
-    serde_json::to_writer_pretty(&mut buffered, &root)?;
-    buffered.flush()
 }
 
 /// A writer that keeps only the hash and the length.

@@ -18,10 +18,13 @@ pub fn read_and_hash(
 ) -> io::Result<(Vec<u8>, Digest)> {
     const PIECE: usize = 1 << 20;
 
-    let mut bytes = vec![0; expected + PADDING];
+    let is_large = expected > PIECE;
+    // Only pieces need the buffer zeroed, which a large one is for free.
+    let mut bytes =
+        if is_large { vec![0; expected + PADDING] } else { Vec::with_capacity(expected + PADDING) };
     let mut hasher = Sha256::new();
     let mut filled = 0;
-    if expected > PIECE {
+    if is_large {
         thread::scope(|scope| {
             let (pieces, arriving) = mpsc::channel::<&[u8]>();
             thread::Builder::new().spawn_scoped(scope, || {

@@ -19,7 +19,7 @@ use crate::text::quoted;
 use crate::time::{Clock, Dial};
 
 /// Serve MCP on stdin and stdout until stdin closes, or over HTTP
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 #[command(after_help = ENVIRONMENT, args_conflicts_with_subcommands = true)]
 pub struct Mcp {
     #[command(subcommand)]
@@ -47,7 +47,7 @@ enum Command {
     Config(config::Config),
 }
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 struct Offer {
     /// The tools to offer: tool and profile names, separated by commas [default: all]
     #[arg(long, value_name = "LIST")]

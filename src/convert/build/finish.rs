@@ -9,13 +9,13 @@ use crate::convert::{Attribution, ConvertError, Job, Options};
 use crate::document::{self, Decision, DecisionKind, Status};
 use crate::engine::amend::cached::Cached;
 use crate::engine::status::status;
-use crate::input::json::{PADDING, print_within};
+use crate::input::json::{Outgrown, Tree, room_for};
 use crate::time::Timestamp;
 
 /// An HDF document as a converter wrote it.
 #[derive(Debug)]
 pub struct Product {
-    pub json: Vec<u8>,
+    pub tree: Tree,
     /// How many requirements or overrides it has.
     pub item_count: usize,
     /// How many of those stand for nothing in the input, but for what it lacks.
@@ -82,9 +82,9 @@ impl Product {
         undated: bool,
         job: &Job,
     ) -> Result<Self, ConvertError> {
-        let mut json = print_within(document, job.input_bytes)?;
-        json.shrink_to(json.len() + PADDING);
-        Ok(Self { json, item_count, added_count: 0, undated })
+        let tree = Tree::build(document, room_for(job.input_bytes))?;
+        let tree = tree.ok_or_else(|| ConvertError::refused(Outgrown.to_string()))?;
+        Ok(Self { tree, item_count, added_count: 0, undated })
     }
 }
 

@@ -31,7 +31,7 @@ pub use grouping::{Grouped, count_distinct, group_by};
 pub use host::Host;
 pub use markup::{links_in, strip_markup};
 pub use model::*;
-pub use packages::{nearest_fix, purl_of, versions_after};
+pub use packages::{purl_of, versions_after};
 pub use planning::{Assessment, Plan, System};
 pub use records::{entries, one_or_many, partial_list};
 pub use requirement::{UNRATED_IMPACT, scaled_impact, severity_impact, standard_impact};

@@ -466,6 +466,16 @@ impl<'a> TestResult<'a> {
     pub fn message(self, message: Option<impl Into<Text<'a>>>) -> Self {
         Self { message: present(message), ..self }
     }
+
+    /// The file or URL that it is in. A requirement's `sourceLocation` can name only one.
+    #[must_use]
+    pub fn located(self, place: Option<impl Into<Text<'a>>>) -> Self {
+        let resource_id = present(place);
+        let kind = |place: &Text<'_>| {
+            if place.starts_with("http") && place.contains("://") { "url" } else { "file" }
+        };
+        Self { resource: resource_id.as_ref().map(|place| kind(place).into()), resource_id, ..self }
+    }
 }
 
 impl<'a> Identity<'a> {

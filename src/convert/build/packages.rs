@@ -3,6 +3,8 @@
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::{AffectedPackage, Ecosystem, Text, present};
+use crate::engine::version::nearest_upgrade;
+use crate::text::non_blank;
 use crate::vocabulary::Vocabulary;
 
 const IN_SEGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_').remove(b'~');
@@ -50,10 +52,13 @@ impl<'a> AffectedPackage<'a> {
         Self { name, version, ecosystem, purl, ..Self::default() }.checked()
     }
 
-    /// Sets the [nearest](nearest_fix) of the versions that have the fix.
+    /// Sets the nearest upgrade among the versions that have the fix; failing that, the first of them.
     #[must_use]
     pub fn fixed_in(self, fixes: impl IntoIterator<Item = &'a str>) -> Self {
-        Self { fixed_in_version: present(nearest_fix(self.version.as_deref(), fixes)), ..self }
+        let fixes: Vec<_> = fixes.into_iter().filter_map(non_blank).collect();
+        let ecosystem = self.ecosystem.unwrap_or(Ecosystem::Generic);
+        let nearest = nearest_upgrade(ecosystem, self.version.as_deref(), fixes.iter().copied());
+        Self { fixed_in_version: present(nearest.or(fixes.first().copied())), ..self }
     }
 }
 
@@ -88,19 +93,4 @@ pub fn purl_of(kind: &str, path: &str, version: Option<&str>) -> String {
         Some(version) => format!("pkg:{kind}/{path}@{}", utf8_percent_encode(version, IN_SEGMENT)),
         None => format!("pkg:{kind}/{path}"),
     }
-}
-
-/// Advisories list one fix for each release line, in any order. This is the lowest above the
-/// installed version, going by their numbers; failing that, the first.
-pub fn nearest_fix<'a>(
-    installed: Option<&str>,
-    fixes: impl IntoIterator<Item = &'a str>,
-) -> Option<&'a str> {
-    let numbers = |version: &str| -> Vec<u64> {
-        version.split(|c: char| !c.is_ascii_digit()).filter_map(|run| run.parse().ok()).collect()
-    };
-    let installed = numbers(installed.unwrap_or_default());
-    let fixes: Vec<_> = fixes.into_iter().map(str::trim).filter(|fix| !fix.is_empty()).collect();
-    let upgrades = fixes.iter().filter(|fix| numbers(fix) > installed);
-    upgrades.min_by_key(|fix| numbers(fix)).or(fixes.first()).copied()
 }

@@ -174,7 +174,7 @@ impl<'a> json::Object<'a, TreeJson> for Container<'a> {
     type MembersIter = WithinBudget<'a, Members<'a>>;
 
     fn len(&self) -> usize {
-        self.node.members().count()
+        self.node.member_count()
     }
 
     fn get(&self, key: &Box<str>) -> Option<Instance<'a>> {

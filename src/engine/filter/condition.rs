@@ -3,6 +3,7 @@
 use super::Field;
 use super::comparison::Comparison;
 use super::pattern::Pattern;
+use super::phrase::Phrase;
 use crate::document::{DecisionKind, OverrideType, PoamType, Requirement, Severity, Status};
 use crate::engine::advisories::cves;
 use crate::engine::identifiers::{cwe_numbers, nist_covers, unprefixed_advisory, weaknesses};
@@ -35,7 +36,7 @@ pub enum Condition {
     Cvss(Comparison),
     Epss(Comparison),
     Kev(Truth),
-    Search(Pattern),
+    Search(Phrase),
     CodeHas(Pointer, Option<String>),
 }
 
@@ -82,7 +83,7 @@ impl Condition {
             Field::Cvss => Self::Cvss(comparison(value)?),
             Field::Epss => Self::Epss(comparison(value)?),
             Field::Kev => Self::Kev(word(value)?),
-            Field::Search => Self::Search(Pattern::substring(value).ok_or_else(shorter_text)?),
+            Field::Search => Self::Search(Phrase::new(value).ok_or_else(shorter_text)?),
             Field::CodeHas if value.len() > Pattern::MAX_BYTES => return Err(shorter_text()),
             Field::CodeHas => match value.split_once('=') {
                 Some((pointer, value)) => {
@@ -100,8 +101,18 @@ impl Condition {
             | Self::IdGlob(pattern)
             | Self::Tag(_, pattern)
             | Self::Package(pattern)
-            | Self::Search(pattern) => Some(pattern),
+            | Self::Search(Phrase::Other(pattern)) => Some(pattern),
             _ => None,
+        }
+    }
+
+    /// For a condition on status or severity, which needs no more of a finding.
+    pub fn holds_at(&self, status: Status, severity: Severity) -> bool {
+        match *self {
+            Self::Status(wanted) => status == wanted,
+            Self::Severity(wanted) => severity == wanted,
+            Self::MinSeverity(least) => severity.is_at_least(least),
+            _ => false,
         }
     }
 
@@ -110,9 +121,9 @@ impl Condition {
         let Finding { requirement, baseline, effective } = *finding;
         let latest = || latest_decision(requirement.decisions(), now);
         match self {
-            Self::Status(status) => effective.status == *status,
-            Self::Severity(severity) => effective.severity == *severity,
-            Self::MinSeverity(least) => effective.severity.is_at_least(*least),
+            Self::Status(_) | Self::Severity(_) | Self::MinSeverity(_) => {
+                self.holds_at(effective.status, effective.severity)
+            }
             Self::Impact(comparison) => comparison.holds_for(effective.impact),
             Self::RawImpact(comparison) => comparison.holds_for(requirement.impact()),
             Self::Disposition(kind) => latest().map(disposition) == Some(*kind),
@@ -148,10 +159,13 @@ impl Condition {
                 .highest_epss(finding)
                 .is_some_and(|score| comparison.holds_for(score)),
             Self::Kev(truth) => scope.evidence().is_exploited(finding) == (*truth == Truth::True),
-            Self::Search(text) => [requirement.id(), requirement.title()]
-                .into_iter()
-                .chain(requirement.descriptions())
-                .any(|part| text.matches(part)),
+            Self::Search(phrase) => {
+                let is_in = |text| phrase.is_in(text);
+                is_in(requirement.id())
+                    || is_in(requirement.title())
+                    || (is_in(requirement.around_descriptions())
+                        && requirement.descriptions().any(is_in))
+            }
             Self::CodeHas(pointer, wanted) => requirement.record().is_some_and(|record| {
                 let found = pointer.follow(record.root());
                 found

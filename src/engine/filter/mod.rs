@@ -6,14 +6,17 @@ mod comparison;
 mod condition;
 mod gaps;
 mod pattern;
+mod phrase;
 
 use condition::Condition;
 pub use gaps::Gaps;
 pub use pattern::Pattern;
 
 use super::scope::{Finding, Scope};
+use super::status::Effective;
+use crate::document::{Severity, Status};
 use crate::text::quoted;
-use crate::vocabulary::vocabulary;
+use crate::vocabulary::{Vocabulary, vocabulary};
 
 vocabulary! {
     /// What a clause looks at, cheapest to test first.
@@ -62,6 +65,10 @@ pub struct FilterError {
 #[derive(Debug, Default)]
 pub struct Filter {
     clauses: Vec<Clause>,
+    /// By status and severity, what the clauses on those two refuse. A query spends its time here.
+    refused: [[bool; Severity::ALL.len()]; Status::ALL.len()],
+    /// How many clauses that table stands for. They come first.
+    tabled: usize,
 }
 
 #[derive(Debug)]
@@ -137,11 +144,28 @@ impl Filter {
     }
 
     pub fn add(&mut self, clause: Clause) {
+        if clause.field <= Field::MinSeverity {
+            self.tabled += 1;
+            for (&status, by_severity) in Status::ALL.iter().zip(&mut self.refused) {
+                for (&severity, refused) in Severity::ALL.iter().zip(by_severity) {
+                    *refused |= clause.any_of.iter().any(|it| it.holds_at(status, severity))
+                        == clause.negated;
+                }
+            }
+        }
         let position = self.clauses.partition_point(|earlier| earlier.field <= clause.field);
         self.clauses.insert(position, clause);
     }
 
+    /// Whether judging a finding takes more than its row in the index.
+    pub fn reads_documents(&self) -> bool {
+        self.clauses.last().is_some_and(|costliest| costliest.field >= Field::Id)
+    }
+
+    #[inline]
     pub fn admits(&self, finding: &Finding<'_>, scope: &Scope<'_>) -> bool {
-        self.clauses.iter().all(|clause| clause.admits(finding, scope))
+        let Effective { status, severity, .. } = finding.effective;
+        !self.refused[status as usize][severity as usize]
+            && self.clauses[self.tabled..].iter().all(|clause| clause.admits(finding, scope))
     }
 }

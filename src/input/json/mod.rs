@@ -4,13 +4,18 @@
 //! instead of references, so a [`Tree`] owns its text and can sit in the cache. Numbers keep their
 //! spelling, and of two members with one name only the last is visible.
 
+mod build;
 mod de;
 mod node;
 mod parse;
 mod patch;
 mod pointer;
+mod pretty;
 mod print;
+mod scan;
 mod ser;
+mod shadow;
+mod tape;
 mod tree;
 
 pub use de::{OneOrMany, Record};

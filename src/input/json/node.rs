@@ -148,6 +148,19 @@ impl<'a> Node<'a> {
         Members { rest: self.children_of(Tag::Object) }
     }
 
+    /// How many members an object has. Unlike counting [`Self::members`], this reads no text.
+    pub fn member_count(self) -> usize {
+        self.members().rest.step_by(2).filter(|name| name.slot().tag() == Tag::String).count()
+    }
+
+    /// One stretch of text that holds every string inside this value, with whatever lies between them.
+    pub fn around_strings(self) -> &'a str {
+        let (first, index) = (self.slot(), self.id.index());
+        let last = self.tree.slots[index + first.width() - 1];
+        let end = if last.tag() == Tag::String { last.span().end } else { last.start() };
+        self.tree.text.get(first.start()..end).unwrap_or_default()
+    }
+
     /// Whether this is an array or object with something in it.
     pub fn has_children(self) -> bool {
         self.slot().width() > 1

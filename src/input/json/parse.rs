@@ -1,9 +1,15 @@
 //! Bytes to a [`Tree`], by way of simd-json's tape.
+//!
+//! A tape takes 24 bytes a value. So a large text is parsed in pieces, each made whole by brackets put
+//! around it: their tapes stay in the processor's cache, and two threads can share the work.
 
-use hashbrown::HashMap;
-use simd_json::{Buffers, ErrorType, Node as TapeNode, StaticNode, Tape};
+use std::collections::BTreeMap;
 
-use super::tree::{Slot, Tag, Tree};
+use super::scan::{self, Opener, Piece};
+use super::shadow;
+use super::tape::Parser;
+use super::tree::{Slot, Tree};
+use crate::parallel;
 
 /// Spare capacity that saves [`Tree::parse`] from moving its input.
 pub const PADDING: usize = simd_json::INPUT_PADDING;
@@ -11,9 +17,14 @@ pub const PADDING: usize = simd_json::INPUT_PADDING;
 /// How deep arrays and objects may nest.
 pub const MAX_DEPTH: usize = 100;
 
-/// Parsing costs some 32 bytes a value, so `[0,0,…]` would take sixteen times its size. Minified
+/// Text that cannot be cut costs some 36 bytes a value, so `[0,0,…]` would take 18 times its size.
+/// Minified
 /// scan results spend seven bytes or more on each value.
 const MIN_BYTES_PER_VALUE: usize = 5;
+
+/// Too short to hold too many values, or to be worth cutting.
+const MAX_UNCUT_BYTES: usize = 512 << 10;
+const PIECE_BYTES: usize = 64 << 10;
 
 /// This many values are allowed however short they are.
 const FREE_VALUES: usize = 2_000_000;
@@ -33,149 +44,140 @@ pub enum ParseError {
 
 impl Tree {
     /// Parses exactly one JSON value, taking the bytes over as the tree's text.
-    pub fn parse(mut bytes: Vec<u8>) -> Result<Self, ParseError> {
-        let len = bytes.len();
-        let limit = (len / MIN_BYTES_PER_VALUE).clamp(FREE_VALUES, Slot::MAX_EXTENT);
-        if has_more_values_than(&bytes, limit) {
+    pub fn parse(bytes: Vec<u8>) -> Result<Self, ParseError> {
+        if bytes.len() <= MAX_UNCUT_BYTES {
+            return Self::parse_whole(bytes);
+        }
+        Self::parse_in_pieces(bytes, PIECE_BYTES)
+    }
+
+    pub(super) fn parse_whole(mut bytes: Vec<u8>) -> Result<Self, ParseError> {
+        let mut slots = Vec::new();
+        Parser::new().parse(&mut bytes, &mut slots)?;
+        Self::of(bytes, slots)
+    }
+
+    fn of(bytes: Vec<u8>, slots: Vec<Slot>) -> Result<Self, ParseError> {
+        Ok(Self { text: String::from_utf8(bytes).map_err(|_| ParseError::Syntax)?, slots })
+    }
+
+    pub(super) fn parse_in_pieces(
+        mut bytes: Vec<u8>,
+        piece_bytes: usize,
+    ) -> Result<Self, ParseError> {
+        if u32::try_from(bytes.len()).is_err() {
+            return Err(ParseError::TooLong);
+        }
+        let pieces = scan::pieces(&bytes, piece_bytes);
+        let most_slots = pieces.iter().map(|piece| piece.most_slots).sum();
+        let limit = (bytes.len() / MIN_BYTES_PER_VALUE).clamp(FREE_VALUES, Slot::MAX_EXTENT);
+        if most_slots > limit {
             return Err(ParseError::TooManyValues { limit });
         }
-        bytes.reserve_exact(PADDING);
-        bytes.resize(len + PADDING, b' ');
-
-        let mut buffers = Buffers::with_max_depth(0, MAX_DEPTH);
-        let mut tape = Tape(Vec::new());
-        simd_json::fill_tape_padded(&mut bytes, len, &mut buffers, &mut tape).map_err(|error| {
-            match error.error() {
-                ErrorType::DepthLimitExceeded => ParseError::TooDeep,
-                ErrorType::InputTooLarge => ParseError::TooLong,
-                _ => ParseError::Syntax,
-            }
-        })?;
-        let mut slots = shrink(tape)?;
-        place(&mut slots, &mut bytes, buffers.structural_indexes())?;
-        drop(buffers);
-
-        hide_shadowed_members(&mut slots, &bytes);
-        bytes.truncate(len);
-        let text = String::from_utf8(bytes).map_err(|_| ParseError::Syntax)?;
-        Ok(Self { text, slots })
-    }
-}
-
-/// Whether the text holds more than `limit` values and member names. Each but the first follows one
-/// of four marks, so counting marks everywhere settles nearly every file without finding strings.
-fn has_more_values_than(bytes: &[u8], limit: usize) -> bool {
-    let is_mark =
-        |byte: u8| u8::from(byte == b',') | u8::from(byte == b':') | u8::from(byte | 0x20 == b'{');
-    let all_marks = || -> usize {
-        // Sums that fit a byte let the compiler use its widest vectors.
-        bytes
-            .chunks(128)
-            .map(|chunk| usize::from(chunk.iter().map(|&byte| is_mark(byte)).sum::<u8>()))
-            .sum()
-    };
-    if bytes.len() / 2 < limit || all_marks() < limit {
-        return false;
-    }
-    let (mut marks, mut in_string, mut escaped) = (0, false, false);
-    for &byte in bytes {
-        match byte {
-            _ if escaped => escaped = false,
-            b'\\' => escaped = in_string,
-            b'"' => in_string = !in_string,
-            _ if !in_string => marks += usize::from(is_mark(byte)),
-            _ => {}
+        if pieces.len() == 1 {
+            return Self::parse_whole(bytes);
         }
+        let slots = parse_pieces(&mut bytes, &pieces, most_slots)?;
+        Self::of(bytes, slots)
     }
-    marks >= limit
 }
 
-/// Turns the tape into slots that have no offsets yet. `collect` does so within the tape's own
-/// allocation, which keeps peak memory at the tape's size.
-fn shrink(tape: Tape<'_>) -> Result<Vec<Slot>, ParseError> {
-    let mut longest = 0;
-    let to_slot = |node| {
-        let (tag, extent) = match node {
-            TapeNode::String(text) => (Tag::String, str::len(text)),
-            TapeNode::Object { count, .. } => (Tag::Object, count),
-            TapeNode::Array { count, .. } => (Tag::Array, count),
-            TapeNode::Static(StaticNode::Null) => (Tag::Null, 0),
-            TapeNode::Static(StaticNode::Bool(false)) => (Tag::False, 0),
-            TapeNode::Static(StaticNode::Bool(true)) => (Tag::True, 0),
-            TapeNode::Static(_) => (Tag::Number, 0),
-        };
-        longest = longest.max(extent);
-        Slot::new(tag, 0, extent)
-    };
-    let mut slots: Vec<Slot> = tape.0.into_iter().map(to_slot).collect();
+fn parse_pieces(
+    bytes: &mut [u8],
+    pieces: &[Piece],
+    most_slots: usize,
+) -> Result<Vec<Slot>, ParseError> {
+    let (size, mut slots) = (bytes.len(), vec![Slot::EMPTY; most_slots]);
+    let (mut text, mut room, mut jobs) = (&mut *bytes, &mut slots[..], Vec::new());
+    for (number, piece) in pieces.iter().enumerate() {
+        let still_open = pieces.get(number + 1).map_or(&[][..], |next| &next.inside);
+        let (own_text, own_room);
+        (own_text, text) = text.split_at_mut(piece.end - piece.start);
+        (own_room, room) = room.split_at_mut(piece.most_slots);
+        text = text.get_mut(",".len()..).unwrap_or_default();
+        jobs.push(Job { piece, still_open, text: own_text, room: own_room });
+    }
+    let parsed = parallel::map_with(size, jobs, Scratch::new, Scratch::parse);
+    let parsed: Vec<_> = parsed.into_iter().collect::<Result<_, _>>()?;
+
+    let (mut from, mut len) = (0, 0);
+    for (piece, parsed) in pieces.iter().zip(&parsed) {
+        slots.copy_within(from..from + parsed.slots, len);
+        (from, len) = (from + piece.most_slots, len + parsed.slots);
+    }
+    slots.truncate(len);
     slots.shrink_to_fit();
-    if longest > Slot::MAX_EXTENT { Err(ParseError::TooLong) } else { Ok(slots) }
+    join(&mut slots, bytes, pieces, &parsed);
+    Ok(slots)
 }
 
-/// Gives each slot its offset, from the parser's list of token positions.
-fn place(slots: &mut [Slot], bytes: &mut [u8], tokens: &[u32]) -> Result<(), ParseError> {
-    let mut tokens = tokens.iter().map(|&token| token as usize);
-    for slot in slots {
-        let start = tokens
-            .find(|&at| !matches!(bytes[at], b',' | b':' | b']' | b'}'))
-            .ok_or(ParseError::Syntax)?;
-        *slot = match slot.tag() {
-            Tag::String => {
-                blank_cut_character(&mut bytes[start + 1 + slot.extent()..]);
-                Slot::new(Tag::String, start + 1, slot.extent())
-            }
-            Tag::Number => {
-                let is_numeral =
-                    |byte: &&u8| matches!(byte, b'0'..=b'9' | b'-' | b'+' | b'.' | b'e' | b'E');
-                let len = bytes[start..].iter().take_while(is_numeral).count();
-                if len > Slot::MAX_EXTENT {
-                    return Err(ParseError::TooLong);
-                }
-                Slot::new(Tag::Number, start, len)
-            }
-            tag => Slot::new(tag, start, slot.extent()),
-        };
+/// Makes whole again each array or object that was cut.
+fn join(slots: &mut [Slot], bytes: &[u8], pieces: &[Piece], parsed: &[Parsed]) {
+    let mut cut = BTreeMap::<usize, usize>::new();
+    for (piece, parsed) in pieces.iter().zip(parsed) {
+        for (opener, more) in piece.inside.iter().zip(&parsed.inside) {
+            *cut.entry(opener.offset).or_default() += more;
+        }
     }
-    Ok(())
-}
-
-/// Unescaping shortens a string and leaves its old tail behind, which may begin inside a character.
-/// Blanking that piece keeps the whole buffer valid UTF-8.
-fn blank_cut_character(tail: &mut [u8]) {
-    for byte in tail.iter_mut().take_while(|byte| matches!(byte, 0x80..=0xBF)) {
-        *byte = b' ';
+    // Inner ones first, since finding an object's members takes their widths.
+    for (offset, more) in cut.into_iter().rev() {
+        let index = slots.partition_point(|slot| slot.start() < offset);
+        slots[index] = Slot::new(slots[index].tag(), offset, slots[index].extent() + more);
+        shadow::hide(slots, index, bytes, &mut Vec::new());
     }
 }
 
-/// simd-json keeps both members of one name. Other readers take the last, and a document must not
-/// mean one thing to them and another to us.
-fn hide_shadowed_members(slots: &mut [Slot], bytes: &[u8]) {
-    /// Up to here, comparing every pair of names is quicker than hashing them.
-    const FEW_MEMBERS: usize = 24;
+struct Job<'a> {
+    piece: &'a Piece,
+    /// What is open at its end.
+    still_open: &'a [Opener],
+    text: &'a mut [u8],
+    room: &'a mut [Slot],
+}
 
-    let mut names: Vec<(usize, &[u8])> = Vec::new();
-    for object in 0..slots.len() {
-        if slots[object].tag() != Tag::Object {
-            continue;
+struct Parsed {
+    slots: usize,
+    /// How many of them are in each array or object that was open at the piece's start.
+    inside: Vec<usize>,
+}
+
+/// What one thread uses again for each piece.
+struct Scratch {
+    parser: Parser,
+    text: Vec<u8>,
+    slots: Vec<Slot>,
+}
+
+impl Scratch {
+    fn new() -> Self {
+        Self { parser: Parser::new(), text: Vec::new(), slots: Vec::new() }
+    }
+
+    fn parse(
+        &mut self,
+        Job { piece, still_open, text, room }: Job<'_>,
+    ) -> Result<Parsed, ParseError> {
+        self.text.clear();
+        let (mut stand_ins, mut added_slots) = (Vec::new(), 0);
+        for opener in &piece.inside {
+            let (opening, slots) = if opener.is_array { ("[", 1) } else { (r#"{"":"#, 2) };
+            self.text.extend_from_slice(opening.as_bytes());
+            stand_ins.push(added_slots);
+            added_slots += slots;
         }
-        names.clear();
-        let mut name = object + 1;
-        while name < object + slots[object].width() {
-            names.push((name, &bytes[slots[name].span()]));
-            name += 1 + slots[name + 1].width();
+        let added_bytes = self.text.len();
+        self.text.extend_from_slice(text);
+        self.text.extend(still_open.iter().rev().map(|it| if it.is_array { b']' } else { b'}' }));
+        self.parser.parse(&mut self.text, &mut self.slots)?;
+
+        text.copy_from_slice(&self.text[added_bytes..added_bytes + text.len()]);
+        let own = &self.slots[added_slots..];
+        for (place, slot) in
+            room.get_mut(..own.len()).ok_or(ParseError::Syntax)?.iter_mut().zip(own)
+        {
+            *place = Slot::new(slot.tag(), slot.start() - added_bytes + piece.start, slot.extent());
         }
-        let mut hide = |at: usize| {
-            slots[at] = Slot::new(Tag::ShadowedName, slots[at].start(), slots[at].extent());
-        };
-        if names.len() <= FEW_MEMBERS {
-            for (position, &(at, text)) in names.iter().enumerate() {
-                if names[position + 1..].iter().any(|&(_, later)| later == text) {
-                    hide(at);
-                }
-            }
-        } else {
-            let mut latest = HashMap::with_capacity(names.len());
-            names.iter().filter_map(|&(at, text)| latest.insert(text, at)).for_each(hide);
-        }
+        let inside = stand_ins.iter().map(|&at| at + self.slots[at].width() - added_slots);
+        Ok(Parsed { slots: own.len(), inside: inside.collect() })
     }
 }

@@ -46,11 +46,6 @@ impl Node<'_> {
         serde_json::to_string(&self).unwrap_or_default()
     }
 
-    /// The value as JSON indented by two spaces.
-    pub fn to_pretty(self) -> String {
-        serde_json::to_string_pretty(&self).unwrap_or_default()
-    }
-
     /// As [`to_pretty`](Self::to_pretty), without the members of these names at any depth.
     pub fn to_pretty_without(self, omitted: &[&str]) -> String {
         serde_json::to_string_pretty(&Without(self, omitted)).unwrap_or_default()

@@ -1,4 +1,6 @@
+use proptest::collection::vec;
 use proptest::prelude::*;
+use proptest::sample::Index;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -110,4 +112,53 @@ fn a_shape_error_gives_the_line_of_the_value() {
     let parsed = tree("[{\"id\":\"a\"},\n{\"id\":\"b\",\n\"line\":true}]");
     let error = parsed.root().read::<Vec<Finding>>().unwrap_err();
     assert!(error.located(parsed.root()).starts_with("line 3: invalid type: boolean"), "{error}");
+}
+
+/// JSON text with repeated names, escapes and brackets in strings, and many places to cut it at.
+fn any_json_text() -> impl Strategy<Value = String> {
+    let string = r#""(a|é|\\\\|\\"|\\n|\\u0001|\\u00e9|\},\{|\[| {20}){0,6}""#;
+    let scalar = prop_oneof![string, "null|true|false|-?[1-9][0-9]?(\\.5)?"];
+    scalar.prop_recursive(5, 120, 6, |inner| {
+        let member =
+            ("[ab]?", inner.clone()).prop_map(|(name, value)| format!("\"{name}\": {value}"));
+        let object = vec(member, 0..4).prop_map(|members| format!("{{{}}}", members.join(",")));
+        let list = vec(prop_oneof![3 => object.clone(), 1 => inner], 0..5);
+        prop_oneof![object, list.prop_map(|elements| format!("[{}]", elements.join(" ,\n")))]
+    })
+}
+
+proptest! {
+    #![proptest_config(seeded(600))]
+
+    #[test]
+    fn text_in_pieces_reads_as_it_does_whole_even_when_broken(
+        text in any_json_text(),
+        piece_bytes in 1_usize..40,
+        damage in proptest::option::of((any::<Index>(), r#"[\]\[{},:"\\ ]?"#)),
+    ) {
+        let mut bytes = text.into_bytes();
+        if let Some((at, replacement)) = damage {
+            let at = at.index(bytes.len());
+            bytes.splice(at..=at, replacement.bytes());
+        }
+        let plain = serde_json::from_slice::<Value>(&bytes).ok();
+        let whole = Tree::parse_whole(bytes.clone()).ok();
+        let cut = Tree::parse_in_pieces(bytes, piece_bytes).ok();
+        let reading = |tree: &Tree| {
+            let ids = (0..tree.slots.len()).map(NodeId::at);
+            (tree.root().to_compact(), tree.lines(ids))
+        };
+        prop_assert_eq!(cut.as_ref().map(reading), whole.as_ref().map(reading));
+        prop_assert_eq!(cut.map(|tree| serde_json::to_value(tree.root()).unwrap()), plain);
+    }
+
+    #[test]
+    fn a_built_tree_prints_as_serde_json_does(text in any_json_text()) {
+        let parsed = Tree::parse(text.clone().into_bytes()).unwrap();
+        let raw = serde_json::value::RawValue::from_string(text).unwrap();
+        let expected = serde_json::to_string_pretty(&parsed.root()).unwrap();
+        for built in [Tree::build(&parsed.root(), usize::MAX), Tree::build(&raw, usize::MAX)] {
+            prop_assert_eq!(&built.unwrap().unwrap().root().to_pretty(), &expected);
+        }
+    }
 }

@@ -72,12 +72,11 @@ pub(super) enum Tag {
 
 /// A tag, an offset into the text and an extent. The extent of a string or number is its length in
 /// bytes; that of an array or object is the number of slots inside it.
-///
-/// Being a `u64` gives it the alignment of simd-json's nodes, so it can reuse their allocation.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Slot(u64);
 
 impl Slot {
+    pub const EMPTY: Self = Self(0);
     const TAG_BITS: u32 = 3;
     pub const MAX_EXTENT: usize = (1 << (32 - Self::TAG_BITS)) - 1;
 

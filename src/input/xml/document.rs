@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 use quick_xml::errors::{Error, IllFormedError, SyntaxError};
 
 use super::Section;
-use super::tokens::{StartTag, Token, Tokens, line_at, resolve};
+use super::tokens::{Token, Tokens, line_at, resolve};
 use crate::input::Repair;
 use crate::input::json::MAX_DEPTH;
 use crate::text::{clip, quoted};
@@ -18,9 +18,20 @@ const FREE_ELEMENTS: usize = 1_000_000;
 /// Text that is known to be whole, well formed and within the limits.
 #[derive(Debug)]
 pub struct Document<'a> {
-    text: &'a str,
-    root: StartTag<'a>,
-    census: Census<'a>,
+    pub(super) text: &'a str,
+    /// Of each element, in the order of their start tags. The first is the root.
+    pub(super) places: Vec<Place>,
+    names: HashMap<&'a str, u32>,
+    invalid_references: usize,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Place {
+    /// Of its `<` in the text.
+    pub offset: u32,
+    pub name: u32,
+    /// The number of the first element that is not inside it.
+    pub end: u32,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -40,6 +51,8 @@ enum Fault {
     DeclaresEntities,
     #[error("the XML's elements nest more than {MAX_DEPTH} deep")]
     TooDeep,
+    #[error("the XML is over 4 GB")]
+    TooLong,
     #[error("the XML holds more than {limit} elements, far more than scan results of its size do")]
     TooManyElements { limit: usize },
 }
@@ -60,34 +73,39 @@ impl<'a> Document<'a> {
                 Some(token) => census
                     .admit(token)
                     .map_err(|fault| error(fault, offset + rest.len() - rest.trim_start().len()))?,
-                None => match census.root {
-                    Some(root) if census.depth == 0 => return Ok(Self { text, root, census }),
-                    _ => return Err(error(Fault::Truncated, text.trim_end().len())),
-                },
+                None if census.places.is_empty() || !census.open.is_empty() => {
+                    return Err(error(Fault::Truncated, text.trim_end().len()));
+                }
+                None => {
+                    let Census { places, names, invalid_references, .. } = census;
+                    return Ok(Self { text, places, names, invalid_references });
+                }
             }
         }
     }
 
-    pub fn root(&self) -> Section<'a> {
-        Section { text: self.text, tag: self.root }
+    pub fn root(&self) -> Section<'_> {
+        Section { document: self, number: 0 }
     }
 
     /// What reading the text will change in it.
     pub fn repair(&self) -> Option<Repair> {
-        let count = self.census.invalid_references;
+        let count = self.invalid_references;
         (count > 0).then_some(Repair::InvalidReferences(count))
     }
 
     /// How many elements have this name, wherever they are. The counts come from the flat run of
     /// start tags, and so can catch out a walk through the sections.
     pub fn count(&self, name: &str) -> usize {
-        self.census.elements.get(name).copied().unwrap_or_default()
+        let name = self.name_number(name);
+        self.places.iter().filter(|place| Some(place.name) == name).count()
     }
 
     /// How many `group` elements have no `member` before the next of them starts.
     pub fn count_without(&self, group: &str, member: &str) -> usize {
         let (mut empty, mut awaits_member) = (0, false);
-        for name in Tokens::new(self.text, 0).start_tags().map(StartTag::name) {
+        let (group, member) = (self.name_number(group), self.name_number(member));
+        for name in self.places.iter().map(|place| Some(place.name)) {
             if name == group {
                 (empty, awaits_member) = (empty + 1, true);
             } else if name == member && awaits_member {
@@ -96,29 +114,35 @@ impl<'a> Document<'a> {
         }
         empty
     }
+
+    pub(super) fn name_number(&self, name: &str) -> Option<u32> {
+        self.names.get(name).copied()
+    }
 }
 
 /// What the check has seen so far.
 #[derive(Debug, Default)]
 struct Census<'a> {
-    root: Option<StartTag<'a>>,
-    depth: usize,
-    /// How many elements there are, and may be.
-    total: usize,
+    places: Vec<Place>,
+    /// How many elements there may be.
     limit: usize,
-    elements: HashMap<&'a str, usize>,
+    /// The numbers of the elements that have not ended.
+    open: Vec<usize>,
+    names: HashMap<&'a str, u32>,
     invalid_references: usize,
 }
 
 impl<'a> Census<'a> {
     fn admit(&mut self, token: Token<'a>) -> Result<(), Fault> {
         let malformed = |why: &str| Err(Fault::Malformed(why.to_owned()));
+        let depth = self.open.len();
+        let small = |number: usize| u32::try_from(number).map_err(|_| Fault::TooLong);
         match token {
-            Token::Start(_) if self.depth == MAX_DEPTH => return Err(Fault::TooDeep),
-            Token::Start(_) if self.total == self.limit => {
+            Token::Start(_) if depth == MAX_DEPTH => return Err(Fault::TooDeep),
+            Token::Start(_) if self.places.len() == self.limit => {
                 return Err(Fault::TooManyElements { limit: self.limit });
             }
-            Token::Start(_) if self.depth == 0 && self.root.is_some() => {
+            Token::Start(_) if depth == 0 && !self.places.is_empty() => {
                 return malformed("it has a second root element");
             }
             Token::Start(tag) if tag.name().is_empty() => return malformed("a tag has no name"),
@@ -126,18 +150,22 @@ impl<'a> Census<'a> {
                 if let Some(cause) = tag.attributes().find_map(Result::err) {
                     return Err(Fault::malformed(&cause));
                 }
-                self.root.get_or_insert(tag);
-                self.depth += 1;
-                self.total += 1;
-                *self.elements.entry(tag.name()).or_default() += 1;
+                let unused = small(self.names.len())?;
+                let name = *self.names.entry(tag.name()).or_insert(unused);
+                self.open.push(self.places.len());
+                self.places.push(Place { offset: small(tag.offset)?, name, end: 0 });
             }
-            Token::End => self.depth = self.depth.saturating_sub(1),
+            Token::End => {
+                if let Some(number) = self.open.pop() {
+                    self.places[number].end = small(self.places.len())?;
+                }
+            }
             Token::Doctype(text) if text.contains("<!ENTITY") => {
                 return Err(Fault::DeclaresEntities);
             }
             Token::Doctype(_) => {}
-            Token::Text(text) if self.depth > 0 || text.trim().is_empty() => {}
-            Token::Reference(reference) if self.depth > 0 => match resolve(&reference) {
+            Token::Text(text) if depth > 0 || text.trim().is_empty() => {}
+            Token::Reference(reference) if depth > 0 => match resolve(&reference) {
                 Some(_) => {}
                 None if reference.is_char_ref() => self.invalid_references += 1,
                 None => return malformed(&format!("the entity {} is unknown", quoted(&reference))),

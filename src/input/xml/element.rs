@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::tokens::{StartTag, Token, Tokens, resolve};
 
 /// Its text is borrowed from the input, unless references or line ends had to be changed in it.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Element<'a> {
     name: &'a str,
     pub(super) attributes: Vec<(&'a str, Cow<'a, str>)>,
@@ -96,13 +96,13 @@ impl<'a> Element<'a> {
             match token {
                 Token::Start(tag) => element.content.push(Content::Child(Self::read(tag, tokens))),
                 Token::End => break,
-                Token::Text(text) if text.contains('\r') => {
+                Token::Text(text) if memchr::memchr(b'\r', text.as_bytes()).is_some() => {
                     element.append(text.replace("\r\n", "\n").replace('\r', "\n").into());
                 }
                 Token::Text(text) => element.append(text),
                 Token::Reference(reference) => {
                     let character = resolve(&reference).unwrap_or(char::REPLACEMENT_CHARACTER);
-                    element.append(character.to_string().into());
+                    element.append_copy(character.encode_utf8(&mut [0; 4]));
                 }
                 Token::Doctype(_) => {}
             }
@@ -112,8 +112,17 @@ impl<'a> Element<'a> {
 
     fn append(&mut self, more: Cow<'a, str>) {
         match self.content.last_mut() {
-            Some(Content::Text(text)) => text.to_mut().push_str(&more),
-            _ => self.content.push(Content::Text(more)),
+            Some(Content::Text(_)) => self.append_copy(&more),
+            // Most elements hold one text, and a list would begin with room for four.
+            None => self.content = vec![Content::Text(more)],
+            Some(Content::Child(_)) => self.content.push(Content::Text(more)),
+        }
+    }
+
+    fn append_copy(&mut self, more: &str) {
+        match self.content.last_mut() {
+            Some(Content::Text(text)) => text.to_mut().push_str(more),
+            _ => self.content.push(Content::Text(more.to_owned().into())),
         }
     }
 

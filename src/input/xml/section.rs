@@ -1,20 +1,22 @@
-//! Walking a checked document in constant memory.
+//! Walking a checked document by its index.
 
-use super::Element;
-use super::tokens::{StartTag, Token, Tokens, line_at};
+use super::document::Place;
+use super::tokens::{Token, Tokens, line_at};
+use super::{Document, Element};
 
 /// An element that is still only a position in the text.
 #[derive(Debug, Clone, Copy)]
 pub struct Section<'a> {
-    pub(super) text: &'a str,
-    pub(super) tag: StartTag<'a>,
+    pub(super) document: &'a Document<'a>,
+    /// Among the document's elements.
+    pub(super) number: usize,
 }
 
 impl<'a> Section<'a> {
-    /// The elements of this name inside this one, at any depth but not inside each other. The text
-    /// is read only as far as the iterator is driven.
+    /// The elements of this name inside this one, at any depth but not inside each other.
     pub fn find(self, name: &str) -> impl Iterator<Item = Self> {
-        self.outermost(move |tag| tag.name() == name)
+        let name = self.document.name_number(name);
+        self.outermost(move |place| Some(place.name) == name)
     }
 
     /// The elements directly inside this one.
@@ -23,51 +25,43 @@ impl<'a> Section<'a> {
     }
 
     pub fn name(self) -> &'a str {
-        self.tag.name()
+        self.tag().name()
     }
 
-    fn outermost(self, is_wanted: impl Fn(StartTag<'a>) -> bool) -> impl Iterator<Item = Self> {
-        let mut tokens = self.content();
-        let (mut depth, mut depth_of_match) = (1_usize, None);
+    fn outermost(self, is_wanted: impl Fn(&Place) -> bool) -> impl Iterator<Item = Self> {
+        let places = &self.document.places;
+        let (mut next, end) = (self.number + 1, places[self.number].end as usize);
         std::iter::from_fn(move || {
-            while depth > 0 {
-                match tokens.next()? {
-                    Token::Start(tag) => {
-                        depth += 1;
-                        if depth_of_match.is_none() && is_wanted(tag) {
-                            depth_of_match = Some(depth);
-                            return Some(Self { tag, ..self });
-                        }
-                    }
-                    Token::End => {
-                        depth_of_match.take_if(|matched| *matched == depth);
-                        depth -= 1;
-                    }
-                    _ => {}
-                }
-            }
-            None
+            let number = next + places[next..end].iter().position(&is_wanted)?;
+            next = places[number].end as usize;
+            Some(Self { number, ..self })
         })
     }
 
     /// The name and attributes, without the content.
     pub fn tag(self) -> Element<'a> {
-        Element::empty(self.tag)
+        self.tokens().start_tags().next().map(Element::empty).unwrap_or_default()
     }
 
     /// The element and all that is in it, as a tree.
     pub fn load(self) -> Element<'a> {
-        Element::read(self.tag, &mut self.content())
+        let mut tokens = self.tokens();
+        match tokens.next() {
+            Some(Token::Start(tag)) => Element::read(tag, &mut tokens),
+            _ => Element::default(),
+        }
     }
 
     /// This reads the text up to here, so it is for messages and not for every finding.
     pub fn line(self) -> usize {
-        line_at(self.text, self.tag.offset)
+        line_at(self.document.text, self.offset())
     }
 
-    fn content(self) -> Tokens<'a> {
-        let mut tokens = Tokens::new(self.text, self.tag.offset);
-        tokens.next();
-        tokens
+    fn offset(self) -> usize {
+        self.document.places[self.number].offset as usize
+    }
+
+    fn tokens(self) -> Tokens<'a> {
+        Tokens::new(self.document.text, self.offset())
     }
 }

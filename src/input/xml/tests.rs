@@ -5,7 +5,7 @@ use crate::input::Repair;
 use crate::input::json::MAX_DEPTH;
 
 fn load(text: &str) -> Element<'_> {
-    Document::check(text).unwrap().root().load()
+    Box::leak(Box::new(Document::check(text).unwrap())).root().load()
 }
 
 fn refusal(text: &str) -> String {

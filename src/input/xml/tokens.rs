@@ -4,7 +4,6 @@ use std::borrow::Cow;
 
 use quick_xml::events::attributes::Attributes;
 use quick_xml::events::{BytesRef, Event};
-use quick_xml::name::QName;
 use quick_xml::{Error, Reader, XmlVersion};
 
 pub enum Token<'a> {
@@ -27,7 +26,7 @@ pub struct StartTag<'a> {
 
 impl<'a> StartTag<'a> {
     pub fn name(self) -> &'a str {
-        QName(self.qualified_name).local_name().into_inner()
+        self.qualified_name.split_once(':').map_or(self.qualified_name, |(_, name)| name)
     }
 
     /// Names and values, without namespace declarations.

@@ -3,6 +3,7 @@
 use crate::convert::{self, Converter, Job, Options, Undetected};
 use crate::document::DocType;
 use crate::document::schema::Mode;
+use crate::input::json::Tree;
 use crate::input::{Body, Input};
 use crate::server::budget::Notices;
 use crate::server::error::{Code, ToolError};
@@ -23,7 +24,7 @@ pub enum Choice {
 
 pub struct Converted {
     pub converter: &'static Converter,
-    pub json: Vec<u8>,
+    pub tree: Tree,
     pub item_count: usize,
 }
 
@@ -94,13 +95,13 @@ pub fn convert(
     notices.extend(repairs.iter().map(ToString::to_string).chain(conversion.warnings));
     Ok(Converted {
         converter,
-        json: conversion.product.json,
+        tree: conversion.product.tree,
         item_count: conversion.product.item_count,
     })
 }
 
 impl Converted {
     pub fn checked(self) -> Result<Product, ToolError> {
-        Ok(Product::checked_in_place(self.json, self.converter.output, Mode::Strict)?)
+        Ok(Product::of_tree(self.tree, self.converter.output, Mode::Strict)?)
     }
 }

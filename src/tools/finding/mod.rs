@@ -105,12 +105,11 @@ fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> 
 
 /// The requirements with this very id; failing that, those that `hdf_query` finds under it.
 fn with_id(scope: &Scope<'_>, id: &str) -> Result<Vec<Position>, ToolError> {
-    let exact = scope.positions_of(|finding| finding.requirement.id() == id);
-    let found = if exact.is_empty() {
-        scope.select(&Filter::of([(Field::Id, &[id.to_owned()][..])])?)
-    } else {
-        exact
-    };
+    let mut found = scope.select(&Filter::of([(Field::Id, &[id.to_owned()][..])])?);
+    let is_exact = |position: &Position| scope.requirement(*position).id() == id;
+    if found.iter().any(is_exact) {
+        found.retain(is_exact);
+    }
     if found.is_empty() {
         let message = format!("source has no requirement {}", quoted(id));
         return Err(ToolError::argument(message, "Find its id with hdf_query."));

@@ -218,3 +218,31 @@ fn the_real_grype_scan_has_47_vulnerabilities_in_8_packages() {
         assert_eq!((findings.len(), findings.sum()), (total, 89));
     }
 }
+
+#[test]
+fn grype_s_ghsa_goes_by_its_cve_and_has_the_fix_of_its_own_release_line() {
+    let mut scan = read_json(fixtures().join("grype.json"));
+    let found = &mut scan["matches"][0];
+    found["vulnerability"]["id"] = "GHSA-jfh8-c2jp-5v3q".into();
+    found["vulnerability"]["fix"]["versions"] = json!(["2.3.1", "2.15.0", "2.12.2"]);
+    found["relatedVulnerabilities"] = json!([{"id": "CVE-2021-44228"}]);
+    let (_folder, mut server) = Folder::serving(&scan);
+    let answer = server.call("hdf_triage", json!({"sources": "doc.json", "limit": 1}));
+    assert_includes(&answer["items"], json!([{"id": "CVE-2021-44228", "fix": "2.15.0"}]));
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn the_real_gosec_scan_s_files_have_all_its_issues() {
+    let path = "gosec/grype-source.json";
+    let scan = read_json(corpus().join("scans").join(path));
+    let mut files = column(&scan["Issues"], "file");
+    let answer = Server::start(&corpus().join("scans"), &[])
+        .call("hdf_triage", json!({"sources": path, "by": "file"}));
+    for item in answer["items"].as_array().unwrap() {
+        let before = files.len();
+        files.retain(|file| item["id"] != *file);
+        assert_eq!(*item.get("results").unwrap_or(&item["findings"]), before - files.len());
+    }
+    assert!(files.is_empty());
+}

@@ -237,6 +237,7 @@ impl<'a> Evaluation<'_, 'a> {
         });
         let place = labelled(&[("Resource", check.resource), ("File", file.as_deref())], "\n");
         TestResult::new(self.status, place, time)
+            .located(check.file_path)
             .message(check.check_result.as_ref().and_then(|outcome| outcome.suppress_comment))
     }
 }

@@ -160,7 +160,9 @@ impl<'a> Issue<'a> {
             labelled(&[("File", self.file), ("Line", self.line), ("Column", self.column)], "\n");
         let description = format!("Rule {} violation detected at:\n{place}", self.rule_id);
         if !self.nosec && self.suppressions.is_empty() {
-            return TestResult::new(Status::Failed, description, time).message(self.code);
+            return TestResult::new(Status::Failed, description, time)
+                .located(self.file)
+                .message(self.code);
         }
         let reasons: Vec<_> = self
             .suppressions
@@ -170,6 +172,8 @@ impl<'a> Issue<'a> {
         let reason =
             if reasons.is_empty() { "no reason given".to_owned() } else { reasons.join("; ") };
         let message = format!("Suppressed: {reason}\n{}", self.code.unwrap_or_default());
-        TestResult::new(Status::NotReviewed, description, time).message(Some(message))
+        TestResult::new(Status::NotReviewed, description, time)
+            .located(self.file)
+            .message(Some(message))
     }
 }

@@ -106,6 +106,8 @@ impl<'a> Finding<'a> {
 
     fn result(&self, time: Time) -> TestResult<'a> {
         let place = [("File", self.file), ("Line", self.line), ("Column", self.column)];
-        TestResult::new(Status::Failed, labelled(&place, " | "), time).message(self.message)
+        TestResult::new(Status::Failed, labelled(&place, " | "), time)
+            .located(self.file)
+            .message(self.message)
     }
 }

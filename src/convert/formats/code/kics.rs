@@ -197,6 +197,7 @@ impl Place<'_> {
             ("Search value", self.search_value.filter(|_| may_quote)),
         ];
         TestResult::new(Status::Failed, labelled(&place, "\n"), time)
+            .located(self.file_name.map(str::to_owned))
             .message(Some(labelled(&difference, "\n")))
     }
 }

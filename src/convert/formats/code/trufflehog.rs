@@ -197,7 +197,9 @@ fn result<'a>((finding, record): &Found<'a>, secrets: &Secrets, now: Time) -> Te
     let source = masked("SourceMetadata")
         .map_or("No source location".to_owned(), |source| source.to_string());
     let committed = finding.place().and_then(|place| scanner_time(place.timestamp?));
+    let file = finding.place().and_then(|place| place.file.or(place.link));
     TestResult::new(Status::Failed, source, committed.unwrap_or(now))
+        .located(file.map(|file| secrets.mask(file)))
         .message(Some(verification.to_string()))
 }
 

@@ -96,6 +96,8 @@ impl<'a> Issue<'a> {
             ],
             "\n",
         );
+        let url =
+            [host.clone(), issue.child_text("path")].into_iter().flatten().collect::<String>();
         // All issues from extensions share one type, so each result says what it is.
         let message =
             labelled(&[("Issue", name.as_deref()), ("Severity", severity.as_deref())], " | ");
@@ -109,7 +111,9 @@ impl<'a> Issue<'a> {
                 .max(LEAST_IMPACT),
             host,
             weaknesses: issue.child_text("vulnerabilityClassifications"),
-            result: TestResult::new(Status::Failed, description, time).message(Some(message)),
+            result: TestResult::new(Status::Failed, description, time)
+                .located(Some(url))
+                .message(Some(message)),
         })
     }
 }
@@ -117,8 +121,6 @@ impl<'a> Issue<'a> {
 fn requirement<'a>(issues: &Grouped<Issue<'a>>) -> Requirement<'a> {
     let worst = issues.highest(|issue| issue.impact);
     let issue = worst.section.load().without(&TRAFFIC);
-    let url =
-        [worst.host.clone(), issue.child_text("path")].into_iter().flatten().collect::<String>();
     let references = issue.child_text("references").unwrap_or_default();
     let background = prose(&issue, "issueBackground");
     let requirement = Requirement::automated(worst.r#type.clone())
@@ -136,7 +138,7 @@ fn requirement<'a>(issues: &Grouped<Issue<'a>>) -> Requirement<'a> {
         .cci_from_nist()
         .tag("confidence", issue.child_text("confidence"))
         .links(links_in(&references))
-        .located(Some(url), None)
+        .located(worst.result.resource_id.clone(), None)
         .results(issues.iter().map(|issue| issue.result.clone()));
     let cwes = requirement.cwe.join(", ");
     requirement.tag("cweid", Some(cwes))

@@ -138,6 +138,7 @@ impl<'a> Finding<'a> {
             self.msg.is_some_and(|text| FAILURES.iter().any(|start| text.starts_with(start)));
         let request = labelled(&[("URL", self.url), ("Method", self.method)], " ");
         TestResult::new(if is_failure { Status::Error } else { Status::Failed }, request, time)
+            .located(self.url)
             .message(self.msg)
     }
 }

@@ -193,6 +193,7 @@ impl<'a> Instance<'a> {
             ("Evidence", self.evidence),
         ];
         TestResult::new(Status::Failed, labelled(&parts, " | "), time)
+            .located(self.uri)
             .message(Some(labelled(&[("Attack", self.attack)], "")))
     }
 }

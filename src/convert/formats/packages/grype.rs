@@ -218,8 +218,9 @@ impl<'a> Match<'a> {
             ecosystem: Some(Ecosystem::of(artifact.r#type.unwrap_or_default())),
             purl: present(artifact.purl),
             cpe: present(artifact.cpes.first().and_then(|&cpe| tree.node(cpe).as_str())),
-            fixed_in_version: present(vulnerability.fix.versions.first().copied()),
-        };
+            fixed_in_version: None,
+        }
+        .fixed_in(vulnerability.fix.versions.iter().copied());
         Requirement {
             cvss: (vulnerability.cvss.iter())
                 .filter_map(|Record { value, .. }| {
@@ -241,6 +242,7 @@ impl<'a> Match<'a> {
         .describe("default", present(vulnerability.description).or_else(same_id))
         .describe("fix", Some(vulnerability.fix.sentence()))
         .describe("check", self.ratings(tree))
+        .cves(related.iter().map(|other| other.id).filter(|&id| id != vulnerability.id))
         .weaknesses(cwes.filter_map(|cwe| cwe.as_str().or_else(|| cwe.str("cwe"))))
         .nist(Fallback::StaticAnalysis.controls())
         .cci_from_nist()

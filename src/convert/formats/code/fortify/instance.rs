@@ -149,5 +149,6 @@ impl<'a> Instance<'a> {
             joined(self.steps.iter().enumerate().map(step), "\n")
         };
         TestResult::new(Status::Failed, description, time)
+            .located(self.steps.first().map(|step| step.path.clone()))
     }
 }

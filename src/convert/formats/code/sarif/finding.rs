@@ -79,19 +79,21 @@ impl<'r, 'a> Finding<'r, 'a> {
     pub fn results(&self, run: &Run<'a>, time: Time) -> Vec<TestResult<'a>> {
         const MAX_REPEATED_BYTES: usize = 1_000;
 
-        let mut places = self.places().map(|place| describe(place, run));
-        let result = |place: Option<String>| {
-            TestResult::new(self.status(), place.map_or(NO_PLACE.into(), Text::from), time)
+        let mut places = self.places();
+        let result = |place: Option<&PhysicalLocation<'a>>| {
+            let description = place.and_then(|place| describe(place, run));
+            TestResult::new(self.status(), description.map_or(NO_PLACE.into(), Text::from), time)
+                .located(place.and_then(|place| run.uri(place)))
         };
         let flows = self.result.code_flows.iter().flat_map(|flow| &flow.thread_flows);
         let steps = flows.flat_map(|flow| &flow.locations);
         let first = TestResult {
             backtrace: steps.filter_map(|step| trace_line(&step.location, run)).collect(),
-            ..result(places.next().flatten()).message(self.message.clone())
+            ..result(places.next()).message(self.message.clone())
         };
         let repeated = || Some(clip(self.message.as_ref()?, MAX_REPEATED_BYTES).into_owned());
         std::iter::once(first)
-            .chain(places.map(|place| result(place).message(repeated())))
+            .chain(places.map(|place| result(Some(place)).message(repeated())))
             .collect()
     }
 }

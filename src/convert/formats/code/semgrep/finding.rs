@@ -169,6 +169,7 @@ impl<'a> Match<'a> {
             format!("Path: {}{span}", self.path.unwrap_or("unknown")),
             time,
         )
+        .located(self.path)
         .message(self.lines().filter(|_| may_quote))
     }
 }

@@ -111,6 +111,7 @@ impl<'a> Issue<'a> {
         let time = self.creation_date.and_then(scanner_time).unwrap_or(index.now);
         let resolution = labelled(&[("Resolution", self.resolution)], "");
         TestResult::new(status, joined([self.path(index), self.line], " LINE : "), time)
+            .located(self.path(index))
             .message(Some(joined([self.message, Some(&resolution)], "\n")))
     }
 }

@@ -46,9 +46,12 @@ pub fn requirement<'a>(id: Text<'a>, category: &Element<'a>, time: Time) -> Requ
         let reason = "The report lists this category and no flaw in it.";
         return requirement.result(TestResult::new(Status::NotReviewed, reason, time));
     };
-    let file = joined(["sourcefilepath", "sourcefile"].map(|name| first.attribute(name)), "");
-    let place = present(Some(file)).or_else(|| first.attribute("url"));
-    requirement.located_at(place, first.attribute("line").as_deref()).record_of(first)
+    requirement.located_at(place(first), first.attribute("line").as_deref()).record_of(first)
+}
+
+fn place<'a>(flaw: &Element<'a>) -> Option<Text<'a>> {
+    let file = joined(["sourcefilepath", "sourcefile"].map(|name| flaw.attribute(name)), "");
+    present(Some(file)).or_else(|| flaw.attribute("url"))
 }
 
 fn paragraphs(passage: &Element<'_>) -> String {
@@ -59,5 +62,6 @@ fn paragraphs(passage: &Element<'_>) -> String {
 fn result<'a>(flaw: &Element<'a>, time: Time) -> TestResult<'a> {
     let notes = flaw.descendants("exploitability_adjustment").map(|it| it.child_text("note"));
     TestResult::new(Status::Failed, attribute_lines(flaw, &FLAW_LINES), time)
+        .located(place(flaw))
         .message(Some(joined(notes, "\n")))
 }

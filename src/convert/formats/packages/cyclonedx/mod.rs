@@ -13,8 +13,8 @@ use self::bom::{Affected, Bom, Index, Rating, Vulnerability};
 use crate::convert::build::vex::Claim;
 use crate::convert::build::{
     AffectedPackage, Baseline, Component, Cvss, Ecosystem, Epss, Fallback, Identity, Requirement,
-    Results, StatusOverride, TestResult, Time, Tool, afforded, labelled, nearest_fix, present,
-    scanner_time, standard_impact,
+    Results, StatusOverride, TestResult, Time, Tool, afforded, labelled, present, scanner_time,
+    standard_impact,
 };
 use crate::convert::converter::{Reader, Score};
 use crate::convert::{ConvertError, Converter, Job};
@@ -135,8 +135,7 @@ fn package<'a>(affected: &Affected<'a>, index: &Index<'_, 'a>) -> Option<Affecte
         None => AffectedPackage::identified_by(&affected.bom_ref())?,
     };
     let unaffected = affected.versions.iter().filter(|entry| entry.status == Some("unaffected"));
-    let fix = nearest_fix(package.version.as_deref(), unaffected.filter_map(|entry| entry.version));
-    AffectedPackage { fixed_in_version: present(fix), ..package }.checked()
+    package.fixed_in(unaffected.filter_map(|entry| entry.version)).checked()
 }
 
 /// Other methods have scales of their own, on which a low number does not mean a low severity.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::convert::ConvertError;
 use crate::convert::build::{
     AffectedPackage, Cvss, Ecosystem, Fallback, Requirement, Tag, TestResult, Time, labelled,
-    nearest_fix, present,
+    present,
 };
 use crate::document::Status;
 use crate::engine::purl::Purl;
@@ -216,8 +216,9 @@ impl<'a> Vulnerability<'a> {
             ecosystem: Some(Ecosystem::of(kind.as_deref().or(target.r#type).unwrap_or_default())),
             purl: present(purl),
             cpe: None,
-            fixed_in_version: present(nearest_fix(self.installed_version, fixes)),
+            fixed_in_version: None,
         }
+        .fixed_in(fixes)
         .checked()
     }
 }
