@@ -3,8 +3,10 @@
 use std::sync::{LazyLock, Mutex, PoisonError};
 use std::{panic, thread};
 
-/// Below this much input, starting a thread costs more than it saves.
-const WORTH_A_THREAD: usize = 1 << 20;
+/// With less input, starting a thread costs more than it saves.
+pub fn is_worth_a_thread(input_bytes: usize) -> bool {
+    input_bytes >= 1 << 20
+}
 
 /// Runs both, side by side if they have `input_bytes` enough to work on and a thread can be had.
 pub fn join<A, B: Send>(
@@ -12,7 +14,7 @@ pub fn join<A, B: Send>(
     first: impl FnOnce() -> A,
     second: impl Fn() -> B + Sync,
 ) -> (A, B) {
-    if input_bytes < WORTH_A_THREAD {
+    if !is_worth_a_thread(input_bytes) {
         return (first(), second());
     }
     thread::scope(|scope| match thread::Builder::new().spawn_scoped(scope, &second) {
@@ -39,7 +41,7 @@ pub fn map_with<T: Send, S, R: Send>(
     state: impl Fn() -> S + Sync,
     work: impl Fn(&mut S, T) -> R + Sync,
 ) -> Vec<R> {
-    let threads = if input_bytes < WORTH_A_THREAD { 1 } else { items.len().min(cores()) };
+    let threads = if is_worth_a_thread(input_bytes) { items.len().min(cores()) } else { 1 };
     if threads <= 1 {
         let mut state = state();
         return items.into_iter().map(|item| work(&mut state, item)).collect();

@@ -31,9 +31,8 @@ pub(super) struct BaselineRow {
 pub(super) struct RequirementRow {
     pub node: NodeId,
     pub id: NodeId,
-    /// Where it has none, these are the requirement's own node, which is no text and no list.
-    pub title: NodeId,
-    pub descriptions: NodeId,
+    /// The stretch of text that holds the id, the title and the descriptions.
+    pub prose: Range<u32>,
     /// The same for requirements with the same id, and below [`Index::id_count`].
     pub id_number: u32,
     pub impact: f64,
@@ -152,13 +151,11 @@ impl Index {
             self.decisions.extend(node.list("poams").filter_map(Decision::read_poam));
         }
         let decisions = first_decision..self.decisions.len();
-        let [title, descriptions] =
-            ["title", "descriptions"].map(|name| node.get(name).unwrap_or(node).id());
+        let prose = prose_of(node)?;
         Some(RequirementRow {
             node: node.id(),
             id,
-            title,
-            descriptions,
+            prose,
             id_number: 0,
             impact,
             severity,
@@ -190,6 +187,14 @@ impl Decision {
         let expires_at = if expires_at == time::UNSET { Timestamp::MAX } else { expires_at };
         Some(Self { kind, status: None, impact: None, applied_at, expires_at, by_agent: false })
     }
+}
+
+fn prose_of(requirement: Node<'_>) -> Option<Range<u32>> {
+    let parts =
+        ["id", "title", "descriptions"].into_iter().filter_map(|name| requirement.get(name));
+    let all =
+        parts.map(Node::around_strings).reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))?;
+    Some(all.start.try_into().ok()?..all.end.try_into().ok()?)
 }
 
 fn read_impact(node: Node<'_>) -> Option<f64> {

@@ -72,7 +72,7 @@ impl<'a> Requirement<'a> {
     }
 
     pub fn title(self) -> &'a str {
-        self.document.tree.node(self.row.title).as_str().unwrap_or_default()
+        self.node().str("title").unwrap_or_default()
     }
 
     /// The impact before any override.
@@ -106,13 +106,12 @@ impl<'a> Requirement<'a> {
     }
 
     pub fn descriptions(self) -> impl Iterator<Item = &'a str> {
-        let descriptions = self.document.tree.node(self.row.descriptions).elements();
-        descriptions.filter_map(|description| description.str("data"))
+        self.node().list("descriptions").filter_map(|description| description.str("data"))
     }
 
-    /// Text that holds all the [`Self::descriptions`] and more, and is quicker to get at.
-    pub fn around_descriptions(self) -> &'a str {
-        self.document.tree.node(self.row.descriptions).around_strings()
+    /// Bytes that hold the id, the title, the descriptions and more, and are far quicker to get at.
+    pub fn around_prose(self) -> &'a [u8] {
+        self.document.tree.stretch(self.row.prose.start as usize..self.row.prose.end as usize)
     }
 
     /// The first description that has one of these labels, which are in order of preference.

@@ -56,6 +56,22 @@ impl Cache {
         self.get(&digest)
     }
 
+    /// Evicts ahead of reading a file, so that its memory does not come on top of a full cache. One
+    /// that may turn out too large to be kept evicts nothing.
+    pub fn make_room(&mut self, file_bytes: usize) {
+        if file_bytes <= self.budget / 4 {
+            self.evict_for(file_bytes);
+        }
+    }
+
+    fn evict_for(&mut self, bytes: usize) {
+        while self.used + bytes > self.budget
+            && let Some((_, oldest)) = self.recency.pop_first()
+        {
+            self.used -= self.entries.remove(&oldest).map_or(0, |entry| entry.charge);
+        }
+    }
+
     /// Keeps the content, unless it alone is over the budget; then nothing is evicted for it.
     /// Says whether it is kept.
     pub fn insert(&mut self, content: &Arc<Content>, stamp: Option<Stamp>) -> bool {
@@ -73,11 +89,7 @@ impl Cache {
         if self.get(&digest).is_some() {
             return true;
         }
-        while self.used + charge > self.budget
-            && let Some((_, oldest)) = self.recency.pop_first()
-        {
-            self.used -= self.entries.remove(&oldest).map_or(0, |entry| entry.charge);
-        }
+        self.evict_for(charge);
         self.ticks += 1;
         self.used += charge;
         self.recency.insert(self.ticks, digest);

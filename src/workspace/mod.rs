@@ -206,6 +206,7 @@ impl Workspace {
         // File times come from the system's clock, whatever time the workspace is given.
         let started = SystemTime::now();
         let (file, before) = located.open()?;
+        self.cache().make_room(before.len().try_into().unwrap_or(usize::MAX));
         let probe = file.try_clone().ok();
         let loaded = Loaded::from_file(file.into_std(), before.len(), self.limits.max_size, path)?;
         let after = probe.and_then(|file| Stamp::of(&file.metadata().ok()?));

@@ -8,6 +8,7 @@ use jsonschema::{JsonType, ValidationError};
 use jsonschema_value::LazyInstance;
 use serde_json::Value;
 
+use super::halves::Share;
 use crate::input::json::{Elements, Kind, Members, Node, NodeId};
 
 /// Our tree, as one of the JSON representations that `jsonschema` can validate.
@@ -38,16 +39,22 @@ impl Json for TreeJson {
 /// the budget is spent, arrays and objects appear to end, and the walk unwinds at once.
 pub struct ErrorBudget {
     left: Cell<usize>,
+    share: Share,
 }
 
 impl Default for ErrorBudget {
     /// Some tens of megabytes' worth.
     fn default() -> Self {
-        Self { left: Cell::new(100_000) }
+        Self { left: Cell::new(100_000), share: Share::default() }
     }
 }
 
 impl ErrorBudget {
+    /// For a validation that looks at only a part of the document.
+    pub fn for_share(share: Share) -> Self {
+        Self { share, ..Self::default() }
+    }
+
     pub fn is_spent(&self) -> bool {
         self.left.get() == 0
     }
@@ -195,7 +202,10 @@ impl<'a> json::Array<'a, TreeJson> for Container<'a> {
     }
 
     fn elements(&self) -> Self::ElementsIter {
-        WithinBudget { rest: self.node.elements(), budget: self.budget }
+        WithinBudget {
+            rest: self.node.elements().among(self.budget.share.of(self.node)),
+            budget: self.budget,
+        }
     }
 }
 

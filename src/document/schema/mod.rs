@@ -7,6 +7,7 @@ mod adapter;
 mod catalog;
 mod compile;
 mod formats;
+mod halves;
 mod library;
 mod message;
 mod problems;
@@ -16,8 +17,10 @@ pub use formats::{is_hostname, is_uri, is_uri_reference, is_uuid};
 pub use problems::{Problem, Problems, problems};
 
 use self::adapter::{ErrorBudget, Instance};
+use self::halves::Share;
 use super::DocType;
 use crate::input::json::Node;
+use crate::parallel;
 
 /// The HDF release that the schemas state.
 pub const VERSION: &str = "3.8.0";
@@ -33,7 +36,19 @@ pub enum Mode {
 
 /// Whether the document is valid. Much quicker than asking for its [`problems()`].
 pub fn is_valid(root: Node<'_>, doc_type: DocType, mode: Mode) -> bool {
-    let budget = ErrorBudget::default();
+    let bytes = root.tree().heap_bytes();
+    let is_large = doc_type == DocType::Results && parallel::is_worth_a_thread(bytes);
+    let is_valid = |share: &Share| is_valid_in(root, doc_type, mode, share.clone());
+    match is_large.then(|| Share::halves(root)).flatten() {
+        Some([first, second]) => {
+            parallel::join(bytes, || is_valid(&first), || is_valid(&second)) == (true, true)
+        }
+        None => is_valid(&Share::default()),
+    }
+}
+
+fn is_valid_in(root: Node<'_>, doc_type: DocType, mode: Mode, share: Share) -> bool {
+    let budget = ErrorBudget::for_share(share);
     compile::compiled(doc_type, mode)
         .is_ok_and(|schema| schema.validator.is_valid(Instance::Value(root, &budget)))
 }

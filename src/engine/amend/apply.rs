@@ -78,7 +78,7 @@ pub fn apply<'a>(
     now: Timestamp,
 ) -> Result<Amended<'a>, Excess> {
     let overrides: Vec<_> = amendments.root().list("overrides").collect();
-    let matcher = Matcher::new(&overrides, results);
+    let mut matcher = Matcher::new(&overrides, results);
     if matcher.comparisons(results) > MAX_COMPARISONS {
         return Err(Excess::Comparisons);
     }

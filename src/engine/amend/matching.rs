@@ -1,6 +1,6 @@
 //! Which findings an override is about. Any doubt leaves the finding open.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use serde::Deserialize;
 
 use crate::document::{Baseline, Document, Requirement};
@@ -32,7 +32,45 @@ impl Miss {
 
 /// The overrides of one amendments document, ready to be held against one results document.
 pub struct Matcher<'a> {
-    by_id: HashMap<&'a str, Vec<Reach<'a>>>,
+    by_id: HashMap<&'a str, Namesakes<'a>>,
+    /// The baselines that some override is narrowed to.
+    baselines: HashSet<&'a str>,
+}
+
+/// The overrides of one id. Thousands of findings may have that id, each in a package of its own.
+#[derive(Default)]
+struct Namesakes<'a> {
+    all: Vec<Reach<'a>>,
+    /// Positions in `all`, under each key of their packages; under `None`, those that need no package.
+    by_key: HashMap<Option<String>, Vec<usize>>,
+    /// The baselines in which a finding has been held against them all. `None` is any that no override names.
+    tried: HashSet<Option<&'a str>>,
+}
+
+impl<'a> Namesakes<'a> {
+    fn add(&mut self, reach: Reach<'a>) {
+        let is_general = reach.packages.is_empty() || reach.is_about_the_whole;
+        let keys = reach.packages.iter().flat_map(Package::keys).map(Some);
+        for key in keys.chain(is_general.then_some(None)) {
+            self.by_key.entry(key).or_default().push(self.all.len());
+        }
+        self.all.push(reach);
+    }
+
+    /// Those that could apply; for a baseline's first finding all, so that each learns why it misses.
+    fn worth_trying(
+        &mut self,
+        baseline: Option<&'a str>,
+        found: &[Package<'_>],
+    ) -> Vec<&Reach<'a>> {
+        let Some(first) = found.first().filter(|_| !self.tried.insert(baseline)) else {
+            return self.all.iter().collect();
+        };
+        let keys = first.keys().map(Some).chain([None]);
+        let positions: HashSet<_> =
+            keys.filter_map(|key| self.by_key.get(&key)).flatten().collect();
+        positions.into_iter().map(|&position| &self.all[position]).collect()
+    }
 }
 
 /// What narrows one override.
@@ -61,7 +99,7 @@ struct Package<'a> {
 impl<'a> Matcher<'a> {
     pub fn new(overrides: &[Node<'a>], results: &Document) -> Self {
         let components: Vec<_> = results.root().list("components").collect();
-        let mut by_id: HashMap<_, Vec<_>> = HashMap::new();
+        let (mut by_id, mut baselines) = (HashMap::<_, Namesakes<'_>>::new(), HashSet::new());
         for (position, &entry) in overrides.iter().enumerate() {
             let packages = packages_of(entry);
             // With several components, nothing says which of them a finding is in.
@@ -73,16 +111,17 @@ impl<'a> Matcher<'a> {
                 packages.iter().filter_map(|package| package.purl.as_ref()).any(is_everything);
             let baseline = entry.str("baselineRef").filter(|name| !name.is_empty());
             let reach = Reach { position, baseline, packages, is_about_the_whole };
-            by_id.entry(entry.str("requirementId").unwrap_or_default()).or_default().push(reach);
+            by_id.entry(entry.str("requirementId").unwrap_or_default()).or_default().add(reach);
+            baselines.extend(baseline);
         }
-        Self { by_id }
+        Self { by_id, baselines }
     }
 
-    /// About how many packages and overrides are compared in matching the whole document.
+    /// At most how many packages and overrides are compared in matching the whole document.
     pub fn comparisons(&self, results: &Document) -> usize {
         let size = |reaches: &[Reach<'_>]| reaches.iter().map(|it| it.packages.len().max(1)).sum();
         let sizes: HashMap<&str, usize> =
-            self.by_id.iter().map(|(&id, reaches)| (id, size(reaches))).collect();
+            self.by_id.iter().map(|(&id, reaches)| (id, size(&reaches.all))).collect();
         let of = |requirement: Requirement<'_>| {
             let ids = [Some(requirement.id()), unprefixed_advisory(requirement.id())];
             let named = ids
@@ -96,27 +135,23 @@ impl<'a> Matcher<'a> {
         results.requirements().filter_map(of).fold(0, usize::saturating_add)
     }
 
-    /// Each override that names this requirement's id, by position, and whether it applies.
+    /// The overrides of this requirement's id, by position, and whether each applies. One that is
+    /// left out does not, for a reason that it has been given before.
     pub fn candidates(
-        &self,
+        &mut self,
         baseline: Baseline<'_>,
         requirement: Requirement<'_>,
     ) -> Vec<(usize, Result<(), Miss>)> {
-        let named = |id: Option<&str>, is_exact| {
-            id.and_then(|id| self.by_id.get(id))
-                .into_iter()
-                .flatten()
-                .map(move |reach| (reach, is_exact))
-        };
-        let id = requirement.id();
-        let mut found = None;
-        let mut candidates: Vec<_> = (named(Some(id), true)
-            .chain(named(unprefixed_advisory(id), false)))
-        .map(|(reach, is_exact)| {
-            let found = found.get_or_insert_with(|| packages_of(requirement.node()));
-            (reach.position, reach.extends_to(baseline, found, is_exact))
-        })
-        .collect();
+        let (id, mut candidates) = (requirement.id(), Vec::new());
+        for (id, is_exact) in [(Some(id), true), (unprefixed_advisory(id), false)] {
+            let Some(namesakes) = id.and_then(|id| self.by_id.get_mut(id)) else { continue };
+            let found = packages_of(requirement.node());
+            let tried =
+                namesakes.worth_trying(self.baselines.get(baseline.name()).copied(), &found);
+            let outcome =
+                |reach: &Reach<'_>| (reach.position, reach.extends_to(baseline, &found, is_exact));
+            candidates.extend(tried.into_iter().map(outcome));
+        }
         candidates.sort_unstable_by_key(|&(position, _)| position);
         candidates
     }
@@ -155,6 +190,13 @@ fn packages_of(owner: Node<'_>) -> Vec<Package<'_>> {
 }
 
 impl Package<'_> {
+    /// One that covers another has a key in common with it.
+    fn keys(&self) -> impl Iterator<Item = String> {
+        let product = self.written.cpe.and_then(|cpe| cpe.split(':').nth(4));
+        let names = [self.purl.as_ref().map(|purl| &*purl.name), product, self.written.name];
+        names.into_iter().flatten().map(str::to_ascii_lowercase)
+    }
+
     /// Compares by the most exact kind of name that both have.
     fn covers(&self, found: &Package<'_>) -> bool {
         let (ours, theirs) = (&self.written, &found.written);

@@ -160,11 +160,10 @@ impl Condition {
                 .is_some_and(|score| comparison.holds_for(score)),
             Self::Kev(truth) => scope.evidence().is_exploited(finding) == (*truth == Truth::True),
             Self::Search(phrase) => {
-                let is_in = |text| phrase.is_in(text);
-                is_in(requirement.id())
-                    || is_in(requirement.title())
-                    || (is_in(requirement.around_descriptions())
-                        && requirement.descriptions().any(is_in))
+                let mut parts = [Requirement::id, Requirement::title].into_iter();
+                phrase.may_be_in(requirement.around_prose())
+                    && (parts.any(|part| phrase.is_in(part(requirement)))
+                        || requirement.descriptions().any(|text| phrase.is_in(text)))
             }
             Self::CodeHas(pointer, wanted) => requirement.record().is_some_and(|record| {
                 let found = pointer.follow(record.root());

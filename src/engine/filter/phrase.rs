@@ -21,6 +21,14 @@ impl Phrase {
         })
     }
 
+    /// A quick first look.
+    pub fn may_be_in(&self, bytes: &[u8]) -> bool {
+        match self {
+            Self::Ascii(phrase) => contains(bytes, phrase.as_bytes()),
+            Self::Other(_) => true,
+        }
+    }
+
     pub fn is_in(&self, text: &str) -> bool {
         match self {
             Self::Ascii(phrase) => contains(text.as_bytes(), phrase.as_bytes()),

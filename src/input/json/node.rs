@@ -1,6 +1,7 @@
 //! Reading values out of a [`Tree`].
 
 use std::fmt;
+use std::ops::Range;
 
 use super::tree::{Slot, Tag, Tree};
 
@@ -150,15 +151,19 @@ impl<'a> Node<'a> {
 
     /// How many members an object has. Unlike counting [`Self::members`], this reads no text.
     pub fn member_count(self) -> usize {
-        self.members().rest.step_by(2).filter(|name| name.slot().tag() == Tag::String).count()
+        let (Elements { tree, mut next, end }, mut count) = (self.members().rest, 0);
+        while next < end {
+            count += usize::from(tree.slots[next].tag() == Tag::String);
+            next += 1 + tree.slots[next + 1].width();
+        }
+        count
     }
 
-    /// One stretch of text that holds every string inside this value, with whatever lies between them.
-    pub fn around_strings(self) -> &'a str {
-        let (first, index) = (self.slot(), self.id.index());
-        let last = self.tree.slots[index + first.width() - 1];
-        let end = if last.tag() == Tag::String { last.span().end } else { last.start() };
-        self.tree.text.get(first.start()..end).unwrap_or_default()
+    /// The stretch of the tree's text that holds every string in this value.
+    pub fn around_strings(self) -> Range<usize> {
+        let first = self.slot();
+        let last = self.tree.slots[self.id.index() + first.width() - 1];
+        first.start()..if last.tag() == Tag::String { last.span().end } else { last.start() }
     }
 
     /// Whether this is an array or object with something in it.
@@ -233,6 +238,15 @@ pub struct Elements<'a> {
     tree: &'a Tree,
     next: usize,
     end: usize,
+}
+
+impl Elements<'_> {
+    /// Only those whose ids are in this range.
+    #[must_use]
+    pub fn among(mut self, ids: Range<NodeId>) -> Self {
+        while self.next < ids.start.index() && self.next().is_some() {}
+        Self { end: self.end.min(ids.end.index()), ..self }
+    }
 }
 
 impl<'a> Iterator for Elements<'a> {

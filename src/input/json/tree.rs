@@ -26,6 +26,16 @@ impl Tree {
         self.text.len()
     }
 
+    /// The id that halves the nodes.
+    pub fn middle(&self) -> NodeId {
+        NodeId::at(self.slots.len() / 2)
+    }
+
+    /// A stretch that [`Node::around_strings`] gave: strings, unescaped, and whatever lies between them.
+    pub fn stretch(&self, range: std::ops::Range<usize>) -> &[u8] {
+        &self.text.as_bytes()[range]
+    }
+
     /// The memory this tree holds on the heap.
     pub fn heap_bytes(&self) -> usize {
         self.text.capacity() + self.slots.capacity() * size_of::<Slot>()
