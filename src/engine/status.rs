@@ -7,6 +7,7 @@ use crate::document::{
     Decision, DecisionKind, OverrideType, Requirement, ResultCounts, Severity, Status,
 };
 use crate::time::Timestamp;
+use crate::vocabulary::Vocabulary;
 
 /// What a requirement amounts to at one moment.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -20,8 +21,14 @@ impl Effective {
     #[inline]
     pub fn of(requirement: Requirement<'_>, now: Timestamp) -> Self {
         let decisions = requirement.decisions();
-        let status = status(requirement.results(), requirement.impact(), decisions, now);
-        let impact = overridden_impact(decisions, now).unwrap_or(requirement.impact());
+        let (results, own_impact) = (requirement.results(), requirement.impact());
+        // Few have any, and without them the compiler drops the search for one that governs.
+        let (status, impact) = if decisions.is_empty() {
+            (status(results, own_impact, [], now), own_impact)
+        } else {
+            let impact = overridden_impact(decisions, now).unwrap_or(own_impact);
+            (status(results, own_impact, decisions, now), impact)
+        };
         Self {
             status,
             impact,
@@ -31,17 +38,17 @@ impl Effective {
 }
 
 /// The governing override's status; else `error`; else `notApplicable` at impact 0; else the worst result.
+#[inline]
 pub fn status<'a>(
     results: &ResultCounts,
     own_impact: f64,
     decisions: impl IntoIterator<Item = &'a Decision>,
     now: Timestamp,
 ) -> Status {
-    overridden_status(decisions, now).unwrap_or_else(|| match worst(results) {
-        Status::Error => Status::Error,
-        _ if own_impact == 0.0 => Status::NotApplicable,
-        worst => worst,
-    })
+    let worst = worst(results);
+    let is_unscored = (own_impact == 0.0) & (worst != Status::Error);
+    let own = std::hint::select_unpredictable(is_unscored, Status::NotApplicable, worst);
+    overridden_status(decisions, now).unwrap_or(own)
 }
 
 /// The status of the latest live override that has one.
@@ -53,6 +60,7 @@ pub fn overridden_status<'a>(
 }
 
 /// The impact of the latest live override that has one.
+#[inline]
 pub fn overridden_impact(decisions: &[Decision], now: Timestamp) -> Option<f64> {
     governing(decisions, now, |decision| decision.impact)
 }
@@ -60,21 +68,18 @@ pub fn overridden_impact(decisions: &[Decision], now: Timestamp) -> Option<f64> 
 /// The worst of the results. With none, nothing has been reviewed.
 #[inline]
 pub fn worst(results: &ResultCounts) -> Status {
-    [Status::Error, Status::Failed, Status::Passed, Status::NotApplicable]
-        .into_iter()
-        .find(|&status| results.of(status) > 0)
-        .unwrap_or(Status::NotReviewed)
+    const WORST_FIRST: [Status; 5] =
+        [Status::Error, Status::Failed, Status::Passed, Status::NotApplicable, Status::NotReviewed];
+
+    // This and the next run for every row of every query, where a branch would often be mispredicted.
+    let bit = |rank: usize| u8::from(results.of(WORST_FIRST[rank]) > 0) << rank;
+    WORST_FIRST[(bit(0) | bit(1) | bit(2) | bit(3) | 1 << 4).trailing_zeros() as usize]
 }
 
 #[inline]
 pub fn severity_of(impact: f64) -> Severity {
-    match impact {
-        0.9.. => Severity::Critical,
-        0.7.. => Severity::High,
-        0.4.. => Severity::Medium,
-        _ if impact > 0.0 => Severity::Low,
-        _ => Severity::Informational,
-    }
+    let is_below = [impact < 0.9, impact < 0.7, impact < 0.4, impact <= 0.0];
+    Severity::ALL[is_below.into_iter().map(usize::from).sum::<usize>()]
 }
 
 /// The kind of the latest live override or POA&M.
