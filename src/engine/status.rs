@@ -46,7 +46,7 @@ pub fn status<'a>(
     now: Timestamp,
 ) -> Status {
     let worst = worst(results);
-    let is_unscored = (own_impact == 0.0) & (worst != Status::Error);
+    let is_unscored = own_impact == 0.0 && worst != Status::Error;
     let own = std::hint::select_unpredictable(is_unscored, Status::NotApplicable, worst);
     overridden_status(decisions, now).unwrap_or(own)
 }
