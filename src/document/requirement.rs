@@ -58,6 +58,9 @@ impl<'a> Requirement<'a> {
     /// How the id ends of the one requirement that stands in for a scan with no findings.
     pub const PLACEHOLDER_SUFFIX: &'static str = "-no-findings";
 
+    /// The title of a requirement that stands in for a scan that failed or was not run.
+    pub const NOT_SCANNED_TITLE: &'static str = "The scan did not complete";
+
     pub fn node(self) -> Node<'a> {
         self.document.tree.node(self.row.node)
     }

@@ -248,3 +248,17 @@ fn missing_data_never_passes_a_gate() {
     );
     assert_eq!(error["code"], "SCHEMA_INVALID");
 }
+
+#[test]
+fn a_scan_that_failed_passes_no_gate() {
+    let folder = Folder::new();
+    folder.write("nessus", "<NessusClientData_v2><Report/></NessusClientData_v2>");
+    folder.write("junit", "<testsuites/>");
+    folder.write("gosec", r#"{"GosecVersion": "2", "Issues": [], "Stats": {"files": 0}}"#);
+    let mut server = folder.serve();
+    for scan in ["nessus", "junit", "gosec"] {
+        let threshold = json!({"inline": {"failed.critical.max": 0}});
+        let answer = server.call("hdf_compliance", json!({"source": scan, "threshold": threshold}));
+        assert_mentions(&answer["thresholdVerdict"]["failures"][0], &["did not complete"]);
+    }
+}

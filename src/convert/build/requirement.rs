@@ -58,7 +58,7 @@ impl<'a> Requirement<'a> {
         time: Time,
     ) -> Self {
         Self::new(id)
-            .title(Some("The scan did not complete"))
+            .title(Some(crate::document::Requirement::NOT_SCANNED_TITLE))
             .describe("default", Some(reason.clone()))
             .result(TestResult::new(status, reason, time))
     }

@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 
 use super::{Bucket, BucketBounds, Level, Policy, Rule, Threshold};
-use crate::document::{Severity, Status};
+use crate::document::{Requirement, Severity, Status};
 use crate::engine::counts::{BUCKETS, Counts, Percent};
 use crate::engine::filter::Gaps;
 use crate::engine::scope::{Finding, Scope};
@@ -59,8 +59,25 @@ impl Threshold {
                 [],
             ));
         }
+        let mut unscanned = scope.findings().filter(|it| stands_for_no_scan(it, scope)).peekable();
+        if unscanned.peek().is_some() {
+            failures
+                .push(Failure::new("cannot be judged: a scan did not complete".into(), unscanned));
+        }
         failures
     }
+}
+
+/// A part that was skipped, such as a profile for another platform, counts only if there is no other.
+fn stands_for_no_scan(finding: &Finding<'_>, scope: &Scope<'_>) -> bool {
+    let is_lacking = match finding.effective.status {
+        Status::Error => true,
+        Status::NotReviewed => {
+            scope.documents()[finding.baseline.document].requirement_count() == 1
+        }
+        _ => false,
+    };
+    is_lacking && finding.requirement.title() == Requirement::NOT_SCANNED_TITLE
 }
 
 impl Policy {
