@@ -50,6 +50,11 @@ impl ResultCounts {
         self.0[status as usize]
     }
 
+    pub fn failing(&self) -> usize {
+        let failing = Status::ALL.iter().filter(|status| status.is_failing());
+        failing.map(|&status| self.of(status) as usize).sum()
+    }
+
     pub fn total(&self) -> usize {
         self.0.iter().map(|&count| count as usize).sum()
     }

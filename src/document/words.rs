@@ -13,6 +13,13 @@ vocabulary! {
     }
 }
 
+impl Status {
+    /// The test failed, or broke.
+    pub fn is_failing(self) -> bool {
+        matches!(self, Self::Failed | Self::Error)
+    }
+}
+
 vocabulary! {
     /// Worst first.
     pub enum Severity {

@@ -1,9 +1,13 @@
-//! Parameters that several tools take.
+//! Parameters that several tools take, and the reading of them.
 
 use crate::document::{Severity, Status};
+use crate::engine::filter::{Field, Filter};
+use crate::engine::scope::{Position, Scope};
 use crate::server::arguments::{Kind, Parameter};
 use crate::server::budget::{Notices, Verbosity};
+use crate::server::error::ToolError;
 use crate::server::sources;
+use crate::text::quoted;
 use crate::vocabulary::Vocabulary;
 
 pub const SOURCE: Parameter = Parameter::new("source", sources::SOURCE, "");
@@ -28,4 +32,14 @@ pub fn limited(limit: i64, total: usize, noun: &str, notices: &mut Notices) -> u
         kept.map(|kept| format!("limit kept {kept} of {total} {noun}; raise or drop it for more.")),
     );
     kept.unwrap_or(total)
+}
+
+/// The requirements that `hdf_query` finds under an id. There is at least one.
+pub fn with_id(scope: &Scope<'_>, id: &str) -> Result<Vec<Position>, ToolError> {
+    let found = scope.select(&Filter::of([(Field::Id, &[id.to_owned()][..])])?);
+    if found.is_empty() {
+        let message = format!("source has no requirement {}", quoted(id));
+        return Err(ToolError::argument(message, "Find its id with hdf_query."));
+    }
+    Ok(found)
 }

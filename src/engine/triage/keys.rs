@@ -58,8 +58,7 @@ pub(super) fn of<'a>(
     };
     keys.sort_unstable();
     keys.dedup();
-    let results = requirement.results();
-    let failing = (results.of(Status::Failed) + results.of(Status::Error)) as usize;
+    let failing = requirement.results().failing();
     keys.into_iter().map(|key| (key, failing)).collect()
 }
 
@@ -67,8 +66,7 @@ pub(super) fn of<'a>(
 fn files(requirement: Requirement<'_>) -> Vec<(Key<'_>, usize)> {
     let first = requirement.node().get("sourceLocation").and_then(|place| place.str("ref"));
     let failing = requirement.node().list("results").filter(|result| {
-        let status = result.str("status").and_then(Status::from_name);
-        matches!(status, Some(Status::Failed | Status::Error))
+        result.str("status").and_then(Status::from_name).is_some_and(Status::is_failing)
     });
     let mut files = IndexMap::new();
     for path in failing.filter_map(|result| own_file(result).or(first)) {

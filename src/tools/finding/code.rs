@@ -37,20 +37,19 @@ pub(super) fn page(
     if requirement.code().is_none() {
         packer.notices.add("This requirement has no code.");
     }
-    let json = value.filter(|value| value.as_str().is_none()).map(Node::to_compact);
-    if json.is_some() {
+    let json = value.filter(|value| value.as_str().is_none());
+    if let Some(value) = json {
         let whole = packer.pack([], |Page { paging, .. }| Answer { heading, paging, code: value });
         let whole = to_raw_value(&whole?)?;
         if whole.get().len() <= packer.ceiling.bytes() {
             return Ok(whole);
         }
-    }
-    if let Some(value) = value.filter(|_| json.is_some()) {
         packer.notices.add(format!(
             "code is too large for a page, so it is JSON text, to be joined; or narrow it with pointer, as it {}.",
             contents(value)
         ));
     }
+    let json = json.map(Node::to_compact);
     let text = json.as_deref().or_else(|| value?.as_str()).or(requirement.code());
     let answer = packer.pack(
         [List::Paged(&pieces(text.unwrap_or_default()))],

@@ -5,9 +5,8 @@ mod summary;
 
 use serde::{Deserialize, Serialize};
 
-use super::shared::{PAGE, SOURCE};
+use super::shared::{PAGE, SOURCE, with_id};
 use crate::document::{Severity, Status};
-use crate::engine::filter::{Field, Filter};
 use crate::engine::scope::{Finding, Position, Scope};
 use crate::server::arguments::{Arguments, Kind, Parameter, choice};
 use crate::server::budget::{Ceiling, Notices, Packer, fitted};
@@ -76,7 +75,7 @@ fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> 
     let part = args.part.map(|word| choice("part", &word)).transpose()?;
     let subject = Subject::open(&context.workspace, Some(&args.source), &[])?;
     let scope = subject.scope(context.workspace.now(), context.feeds());
-    let matches = with_id(&scope, &args.id)?;
+    let matches = closest(&scope, &args.id, with_id(&scope, &args.id)?);
     let finding = pick(&scope, &matches, args.index)?;
 
     let mut notices = Notices::default();
@@ -103,18 +102,13 @@ fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> 
     Ok(Reply { payload, gist })
 }
 
-/// The requirements with this very id; failing that, those that `hdf_query` finds under it.
-fn with_id(scope: &Scope<'_>, id: &str) -> Result<Vec<Position>, ToolError> {
-    let mut found = scope.select(&Filter::of([(Field::Id, &[id.to_owned()][..])])?);
+/// Those that have this very id, if any has.
+fn closest(scope: &Scope<'_>, id: &str, mut found: Vec<Position>) -> Vec<Position> {
     let is_exact = |position: &Position| scope.requirement(*position).id() == id;
     if found.iter().any(is_exact) {
         found.retain(is_exact);
     }
-    if found.is_empty() {
-        let message = format!("source has no requirement {}", quoted(id));
-        return Err(ToolError::argument(message, "Find its id with hdf_query."));
-    }
-    Ok(found)
+    found
 }
 
 fn pick<'a>(

@@ -138,14 +138,14 @@ fn overrides(requirement: Requirement<'_>, now: Timestamp) -> Vec<Override<'_>> 
 
 /// The results that failed or broke; without any, those that were skipped.
 fn outcomes(requirement: Requirement<'_>) -> Vec<Outcome<'_>> {
-    let counts = requirement.results();
-    let has_failing = counts.of(Status::Failed) + counts.of(Status::Error) > 0;
-    let shown: &[_] =
-        if has_failing { &[Status::Failed, Status::Error] } else { &[Status::NotReviewed] };
+    let has_failing = requirement.results().failing() > 0;
+    let is_shown = |status: &Status| {
+        if has_failing { status.is_failing() } else { *status == Status::NotReviewed }
+    };
     let mut rows = Vec::new();
     for result in requirement.node().list("results") {
         let status = result.str("status").and_then(Status::from_name);
-        let Some(status) = status.filter(|status| shown.contains(status)) else { continue };
+        let Some(status) = status.filter(is_shown) else { continue };
         let mut texts = ["codeDesc", "message", "exception"]
             .map(|name| split_within(result.str(name).unwrap_or_default(), RESULT_TEXT_BYTES));
         for part in 0.. {

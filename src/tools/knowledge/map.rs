@@ -4,7 +4,6 @@ use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
 use super::{WARNING, fitted, notices_for, rule};
-use crate::engine::filter::{Field, Filter};
 use crate::engine::identifiers::{unprefixed_advisory, weaknesses};
 use crate::knowledge::graph::{Mapping, Technique, Walk};
 use crate::knowledge::ids::Id;
@@ -16,7 +15,7 @@ use crate::server::error::ToolError;
 use crate::server::sources::{self, SourceArgument, Subject};
 use crate::server::tool::{Context, Profile, READ_ONLY, Reply, Tool};
 use crate::text::{counted, quoted};
-use crate::tools::shared::PAGE;
+use crate::tools::shared::{PAGE, with_id};
 
 pub static TOOL: Tool = Tool {
     name: "map_to_attack",
@@ -142,13 +141,7 @@ fn of_finding(
 ) -> Result<Starts, ToolError> {
     let subject = Subject::open(&context.workspace, Some(source), &[])?;
     let scope = subject.scope(context.workspace.now(), context.feeds());
-    let matches = scope.select(&Filter::of([(Field::Id, &[id.to_owned()][..])])?);
-    if matches.is_empty() {
-        return Err(ToolError::argument(
-            format!("source has no requirement {}", quoted(id)),
-            "Find its id with hdf_query.",
-        ));
-    }
+    let matches = with_id(&scope, id)?;
     let (mut starts, mut cves) = (Starts::new(), IndexSet::new());
     for position in matches {
         let requirement = scope.finding(position).requirement;

@@ -94,8 +94,7 @@ fn failed_outside_cases(root: Section<'_>) -> bool {
         totals.any(|total| total.parse::<u64>().is_ok_and(|total| total > 0))
     };
     let has = |name| root.find(name).next().is_some();
-    let is_failure =
-        |case: Section<'_>| matches!(status(&case.load()), Status::Failed | Status::Error);
+    let is_failure = |case: Section<'_>| status(&case.load()).is_failing();
     (suites(root).any(counts_failures) || has("failure") || has("error"))
         && !root.find("testcase").any(is_failure)
 }
