@@ -186,7 +186,56 @@ fn a_call_that_would_download_is_skipped() {
     let recording = Recording::new();
     recording.record(&[]).call("sync_knowledge_source", json!({"source": "kev"}));
     recording.edit(r#""writes":false"#, r#""writes":true"#);
-    recording.assert_replays(&[], true, &["1 skipped"]);
+    recording.assert_replays(&[], false, &["no reply was checked", "1 call skipped"]);
+    recording.record(&[]).request("ping", json!({}));
+    recording.assert_replays(&[], true, &["1 matched, 1 skipped"]);
+}
+
+#[test]
+fn only_the_reply_s_own_volatile_texts_are_masked() {
+    let recording = Recording::new();
+    let write_scan = |word: &str| {
+        let record = json!({"handle": word, "sha256": word, "modified": word, "serverInfo": {"version": word}});
+        recording
+            .scans
+            .write_json("doc.json", &results([failed("a", json!({"code": record.to_string()}))]));
+    };
+    write_scan("old");
+    for content in ["structured", "text"] {
+        recording
+            .record(&[("HDF_MCP_CONTENT", content)])
+            .result("hdf_finding", json!({"source": "doc.json", "id": "a", "part": "code"}));
+    }
+    write_scan("new");
+    let (passes, report) = replay(recording.transcripts.path(), &[]);
+    let paths: Vec<_> =
+        report.lines().map(str::trim).filter(|line| line.starts_with('/')).collect();
+    assert!(
+        !passes && paths.len() == 8 && paths.iter().all(|it| it.contains("/code/")),
+        "{report}"
+    );
+
+    write_scan("old");
+    recording.edit(r#""handle":"ey"#, r#""handle":7,"was":"ey"#);
+    recording.assert_replays(&[], false, &["structuredContent/handle\n      expected 7"]);
+}
+
+#[test]
+#[cfg(unix)]
+fn another_server_that_writes_where_it_runs_does_not_reach_the_root() {
+    let recording = Recording::new();
+    recording.record(&[]).request("ping", json!({}));
+    let script = r#"read l; touch written ../written; echo '{"jsonrpc":"2.0","id":1,"result":{}}'"#;
+    recording.scans.write("tools/server.sh", script);
+    let before = recording.scans.snapshot();
+    let mut command = hdf();
+    command
+        .current_dir(recording.scans.path().join("tools"))
+        .arg("replay")
+        .arg(recording.transcripts.path());
+    let output = command.args(["--", "/bin/sh", "server.sh"]).output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    assert_eq!(recording.scans.snapshot(), before);
 }
 
 #[test]
@@ -219,6 +268,13 @@ fn a_server_that_ends_stalls_or_babbles_fails() {
             false,
             &[report],
         );
+    }
+    let recorded = recording.text();
+    for script in ["echo hello", "echo {}", "echo []", r#"echo '{"jsonrpc":"2.0","id":1}'"#, twice]
+    {
+        let arguments = ["--update", "--", "/bin/sh", "-c", script];
+        recording.assert_replays(&arguments, false, &["nothing was updated"]);
+        assert_eq!(recording.text(), recorded);
     }
     recording.assert_replays(&["--", "/no/such/server"], false, &["cannot be run"]);
 }

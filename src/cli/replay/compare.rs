@@ -5,15 +5,26 @@ use serde_json::Value;
 
 use crate::text::{clip, quoted};
 
-/// These change with the release or the machine, though the answer is the same. A product names the
-/// release that made it, and so its hash and handle do too.
-const VOLATILE: [&str; 6] =
-    ["*serverInfo/version", "handle", "fromHandle", "toHandle", "sha256", "modified"];
+/// Texts in a tool's payload that change with the release or the machine, though the answer is the
+/// same. A product names the release that made it, and so its hash and handle do too.
+const VOLATILE_IN_PAYLOAD: [&str; 7] = [
+    "handle",
+    "fromHandle",
+    "toHandle",
+    "sha256",
+    "batch/*/handle",
+    "batch/*/sha256",
+    "documents/*/modified",
+];
+const PAYLOADS: [&str; 2] = ["structuredContent", "content/*/text"];
+const SERVER_VERSIONS: [&str; 2] = ["serverInfo/version", "_meta/*serverInfo/version"];
 
 pub struct Rules {
     /// The reply may have members that the recorded one lacks.
     subset: bool,
     masks: Vec<Pattern>,
+    /// Whole pointers, since a scanner's record may have members of the same names.
+    volatile: Vec<Pattern>,
 }
 
 #[derive(Default)]
@@ -37,7 +48,18 @@ impl Rules {
             let glob = if mask.starts_with('/') { mask.to_owned() } else { format!("**/{mask}") };
             Pattern::new(&glob).map_err(|error| format!("the mask {}: {}", quoted(mask), error.msg))
         };
-        Ok(Self { subset, masks: masks.chain(VOLATILE).map(compile).collect::<Result<_, _>>()? })
+        let in_payloads = PAYLOADS
+            .iter()
+            .flat_map(|payload| VOLATILE_IN_PAYLOAD.map(|member| format!("{payload}/{member}")));
+        let in_results = in_payloads.chain(SERVER_VERSIONS.map(str::to_owned));
+        // A reply may be one of a batch.
+        let volatile = in_results
+            .flat_map(|path| ["", "/[0-9]*"].map(|reply| format!("{reply}/result/{path}")));
+        Ok(Self {
+            subset,
+            masks: masks.map(compile).collect::<Result<_, _>>()?,
+            volatile: volatile.map(|mask| compile(&mask)).collect::<Result<_, _>>()?,
+        })
     }
 
     pub fn compare(&self, expected: Option<&Value>, found: Option<&Value>) -> Outcome {
@@ -58,7 +80,8 @@ impl Rules {
             (Some(old), Some(new)) => (old, new),
             _ => return outcome.differences.push(Difference::new(path, expected, found)),
         };
-        if self.is_masked(path) {
+        let is_volatile = old.is_string() && new.is_string() && matches_any(&self.volatile, path);
+        if is_volatile || matches_any(&self.masks, path) {
             let is_handle = path.to_ascii_lowercase().ends_with("handle");
             let texts =
                 old.as_str().zip(new.as_str()).filter(|(old, _)| is_handle && !old.is_empty());
@@ -85,11 +108,11 @@ impl Rules {
             },
         }
     }
+}
 
-    fn is_masked(&self, path: &str) -> bool {
-        let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
-        self.masks.iter().any(|mask| mask.matches_with(path, options))
-    }
+fn matches_any(masks: &[Pattern], path: &str) -> bool {
+    let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
+    masks.iter().any(|mask| mask.matches_with(path, options))
 }
 
 /// Errors, resources and the text half of a result are JSON in a string.

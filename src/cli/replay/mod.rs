@@ -8,7 +8,7 @@ pub mod transcript;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::time::Duration;
 
 use self::compare::{Difference, Rules};
@@ -95,7 +95,18 @@ impl Replay {
             let created: Vec<_> = steps.flat_map(|step| &step.created).map(PathBuf::from).collect();
             self.play(shell, &mut transcript.connections[first], folder, &created, &mut report)?;
         }
+        if report.replies == 0 && (self.update || report.mismatches.is_empty()) {
+            let skipped = counted(report.skipped, "call");
+            return Err(format!(
+                "no reply was checked ({skipped} skipped that would download); record a request that has one"
+            ));
+        }
         if self.update && !report.mismatches.is_empty() {
+            if let Some(line) = report.unfit {
+                return Err(format!(
+                    "line {line}: the server did not send one JSON-RPC reply, so nothing was updated; replay without --update to see what it sent"
+                ));
+            }
             let text = transcript.to_text().map_err(|error| error.to_string())?.into_bytes();
             shell
                 .write(&text, Some(&name), &shell.inputs([""; 0]))
@@ -126,7 +137,9 @@ impl Replay {
         })?;
         let settings = settings_on(&stage)?;
         let mut server: Box<dyn Server> = if let [program, arguments @ ..] = &self.command[..] {
-            let mut command = Command::new(program);
+            let mut command = stage
+                .command(program)
+                .map_err(|error| format!("the working directory cannot be used: {error}"))?;
             let log = if shell.globals.debug { Stdio::inherit() } else { Stdio::null() };
             command.args(arguments).stderr(log);
             let timeout = Duration::from_secs(self.timeout.into());
@@ -158,7 +171,7 @@ impl Replay {
 
     /// Says whether the transcript stands, or has been made to.
     fn print(&self, name: &str, report: &Report) -> Result<bool, CliError> {
-        let Report { replies, skipped, mismatches } = report;
+        let Report { replies, skipped, mismatches, .. } = report;
         let (tone, mark, verdict) = match mismatches.len() {
             0 => (Tone::Good, "✓ ", format!("{replies} matched")),
             count if self.update => (Tone::Warning, "↻ ", format!("{count} of {replies} updated")),

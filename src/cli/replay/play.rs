@@ -17,6 +17,8 @@ pub struct Report {
     /// Calls that were not made, since they would download.
     pub skipped: usize,
     pub mismatches: Vec<Mismatch>,
+    /// The first line that got something other than one JSON-RPC reply, which no transcript should keep.
+    pub unfit: Option<usize>,
 }
 
 pub struct Mismatch {
@@ -54,6 +56,9 @@ impl Player<'_> {
             let outcome = self.rules.compare(expected.as_ref(), found.as_ref());
             report.note(step.line, step.message.label(), outcome.differences);
             report.replies += usize::from(found.is_some());
+            if found.as_ref().is_some_and(|reply| !is_json_rpc(reply)) {
+                report.unfit.get_or_insert(step.line);
+            }
             renamed.extend(outcome.renamed);
             renamed.dedup();
 
@@ -66,6 +71,7 @@ impl Player<'_> {
         if let Some((stray, last)) = self.server.close().zip(connection.steps.last()) {
             let differences = self.rules.compare(None, Some(&as_value(&stray))).differences;
             report.note(last.line, "after the last message".to_owned(), differences);
+            report.unfit.get_or_insert(last.line);
         }
         Ok(())
     }
@@ -104,6 +110,15 @@ impl Report {
 fn would_download(message: &Message) -> bool {
     let downloads = |name| tools::ALL.iter().any(|it| it.name == name && it.annotations.open_world);
     message.calls().iter().any(|call| call.tool().is_some_and(downloads))
+}
+
+fn is_json_rpc(reply: &Value) -> bool {
+    let is_response = |it: &Value| {
+        it["jsonrpc"] == "2.0" && it.get("result").is_some() != it.get("error").is_some()
+    };
+    reply
+        .as_array()
+        .map_or_else(|| is_response(reply), |all| !all.is_empty() && all.iter().all(is_response))
 }
 
 /// What is no JSON is compared as text.

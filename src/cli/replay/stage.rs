@@ -1,7 +1,8 @@
 //! The files and settings that one connection is replayed on. Whatever is written goes to a scratch folder.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::{fs, io};
 
 use tempfile::TempDir;
@@ -16,6 +17,7 @@ const MAX_COPIED_ENTRIES: usize = 100_000;
 pub struct Stage {
     /// What the server is given: the user's root, or a copy.
     pub root: PathBuf,
+    users_root: PathBuf,
     pub variables: Vec<(&'static str, OsString)>,
     _scratch: Option<TempDir>,
 }
@@ -62,9 +64,23 @@ impl Stage {
         let places = places.into_iter().filter_map(|(name, path)| Some((name, path?.into())));
         Ok(Self {
             root,
+            users_root: plan.root.to_owned(),
             variables: settings.into_iter().chain(places).collect(),
             _scratch: scratch,
         })
+    }
+
+    /// Another server may take its working directory for its root. If that is under the user's root,
+    /// it gets the same place in the copy.
+    pub fn command(&self, program: &OsStr) -> io::Result<Command> {
+        let here = std::env::current_dir()?.canonicalize()?;
+        let Ok(inside) = here.strip_prefix(&self.users_root) else {
+            return Ok(Command::new(program));
+        };
+        let is_path = Path::new(program).components().count() > 1;
+        let mut command = Command::new(if is_path { here.join(program) } else { program.into() });
+        command.current_dir(self.root.join(inside));
+        Ok(command)
     }
 
     /// A variable as the server is to see it.
