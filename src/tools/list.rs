@@ -7,7 +7,7 @@ use crate::server::arguments::{Arguments, Kind, Parameter};
 use crate::server::budget::{Ceiling, List, Notices, Packer, Page, Paging, Row};
 use crate::server::error::ToolError;
 use crate::server::tool::{Context, Profile, READ_ONLY, Reply, Tool};
-use crate::text::counted;
+use crate::text::{counted, quoted};
 use crate::workspace::Survey;
 
 pub static TOOL: Tool = Tool {
@@ -41,7 +41,7 @@ struct Answer {
 fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> {
     let args: Args = arguments.parse()?;
     let survey = context.workspace.survey(args.path.as_deref().unwrap_or("."));
-    let Survey { found, is_partial, unreadable, unidentified } =
+    let Survey { found, is_partial, unreadable, unidentified, broken } =
         survey.map_err(|error| ToolError::of_access(&error, "path"))?;
 
     let mut notices = Notices::default();
@@ -55,6 +55,12 @@ fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> 
     if unidentified > 0 {
         let files = counted(unidentified, "large JSON file");
         notices.add(format!("Left out {files} whose start and end are of no known format."));
+    }
+    if let Some(first) = broken.first() {
+        let (files, first) = (counted(broken.len(), "file"), quoted(first));
+        notices.add(format!(
+            "Left out {files} of broken JSON, such as {first}; hdf_validate says why."
+        ));
     }
     if found.is_empty() {
         notices.add("Nothing here looks like HDF or a format in hdf://catalog/converters.");

@@ -34,6 +34,8 @@ pub struct Survey {
     pub unreadable: usize,
     /// JSON files whose ends are of no known format, though the rest might have been.
     pub unidentified: usize,
+    /// The paths of JSON files that do not parse, such as a scan that was cut short.
+    pub broken: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -67,6 +69,7 @@ impl Workspace {
             walk.survey.unreadable += usize::from(visit.is_err());
         }
         walk.survey.found.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+        walk.survey.broken.sort_unstable();
         Ok(walk.survey)
     }
 }
@@ -107,7 +110,7 @@ impl Walk<'_> {
         }
         let (mut file, metadata) = located.open().map_err(io::Error::other)?;
         let bytes = metadata.len();
-        let kind = self.identify(&mut file, bytes)?;
+        let kind = self.identify(&mut file, bytes, &path)?;
         if let Some(kind) = kind {
             let modified = metadata.modified().ok();
             let modified = modified.and_then(|time| Timestamp::try_from(time.into_std()).ok());
@@ -122,7 +125,12 @@ impl Walk<'_> {
         Ok(())
     }
 
-    fn identify(&mut self, file: &mut File, bytes: u64) -> io::Result<Option<&'static str>> {
+    fn identify(
+        &mut self,
+        file: &mut File,
+        bytes: u64,
+        path: &str,
+    ) -> io::Result<Option<&'static str>> {
         for end_bytes in END_BYTES {
             let mut read = |start, len| {
                 let mut part = Vec::new();
@@ -136,7 +144,10 @@ impl Walk<'_> {
             } else {
                 input::outline(read(0, end_bytes)?, &read(bytes - end_bytes, end_bytes)?)
             };
-            let Ok(Input { body, .. }) = input::read_slice(&outline) else { return Ok(None) };
+            let Ok(Input { body, .. }) = input::read_slice(&outline) else {
+                self.survey.broken.push(path.to_owned());
+                return Ok(None);
+            };
             let kind = kind(&body, is_whole);
             if kind.is_some() || is_whole || !matches!(body, Body::Json(_)) {
                 return Ok(kind);

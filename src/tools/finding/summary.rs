@@ -16,8 +16,8 @@ use crate::text::Decimal;
 use crate::time::Timestamp;
 use crate::vocabulary::Vocabulary;
 
-/// The most that one row takes of each of a result's texts.
-const RESULT_TEXT_BYTES: usize = 1_200;
+/// The most that one row takes of each of its texts.
+const ROW_TEXT_BYTES: usize = 1_200;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -57,7 +57,18 @@ struct Override<'a> {
     expires_at: Option<Node<'a>>,
     /// Also true of one that cannot be read, since neither has any effect.
     expired: bool,
-    reason: Option<Node<'a>>,
+    reason: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum OverrideRow<'a> {
+    First(Override<'a>),
+    /// The reason goes on from the row before.
+    Continued {
+        continued: bool,
+        reason: &'a str,
+    },
 }
 
 #[derive(Serialize)]
@@ -115,13 +126,15 @@ pub(super) fn page(
     to_raw_value(&answer)
 }
 
-fn overrides(requirement: Requirement<'_>, now: Timestamp) -> Vec<Override<'_>> {
+fn overrides(requirement: Requirement<'_>, now: Timestamp) -> Vec<OverrideRow<'_>> {
     let entries = |name, poam| requirement.node().list(name).map(move |entry| (entry, poam));
     let entries = entries("statusOverrides", false).chain(entries("poams", true));
-    let rows = entries.map(|(entry, poam)| {
+    let rows = entries.flat_map(|(entry, poam)| {
         let decision =
             if poam { Decision::read_poam(entry) } else { Decision::read_override(entry) };
-        Override {
+        let reason = entry.str("reason").or_else(|| entry.str("explanation"));
+        let mut reason = split_within(reason.unwrap_or_default(), ROW_TEXT_BYTES);
+        let first = Override {
             r#type: entry.get("type"),
             poam,
             status: entry.get("status"),
@@ -130,8 +143,10 @@ fn overrides(requirement: Requirement<'_>, now: Timestamp) -> Vec<Override<'_>> 
             applied_at: entry.get("appliedAt"),
             expires_at: entry.get("expiresAt"),
             expired: !decision.is_some_and(|decision| is_live(&decision, now)),
-            reason: entry.get("reason").or_else(|| entry.get("explanation")),
-        }
+            reason: reason.next(),
+        };
+        let rest = reason.map(|reason| OverrideRow::Continued { continued: true, reason });
+        [OverrideRow::First(first)].into_iter().chain(rest)
     });
     rows.collect()
 }
@@ -147,7 +162,7 @@ fn outcomes(requirement: Requirement<'_>) -> Vec<Outcome<'_>> {
         let status = result.str("status").and_then(Status::from_name);
         let Some(status) = status.filter(is_shown) else { continue };
         let mut texts = ["codeDesc", "message", "exception"]
-            .map(|name| split_within(result.str(name).unwrap_or_default(), RESULT_TEXT_BYTES));
+            .map(|name| split_within(result.str(name).unwrap_or_default(), ROW_TEXT_BYTES));
         for part in 0.. {
             let [code_desc, message, exception] = texts.each_mut().map(Iterator::next);
             if part > 0 && code_desc.or(message).or(exception).is_none() {

@@ -66,6 +66,7 @@ fn texts_of_any_length_come_whole_over_the_pages() {
             "descriptions": [{"label": "default", "data": long("what")}, {"label": "fix", "data": long("how")}],
             "results": [{"status": "failed", "codeDesc": long("test"), "message": long("said"), "startTime": PAST}],
             "code": record.to_string(),
+            "statusOverrides": [waiver(json!({"status": "failed", "reason": long("why")}))],
         }),
     );
     let (_folder, mut server) = Folder::serving(&results([requirement]));
@@ -79,6 +80,8 @@ fn texts_of_any_length_come_whole_over_the_pages() {
     let results = server.gather("hdf_finding", &ask(json!({})), "/results");
     let results = results.as_array().unwrap();
     assert_eq!([join(results, "codeDesc"), join(results, "message")], [long("test"), long("said")]);
+    let overrides = server.gather("hdf_finding", &ask(json!({})), "/overrides");
+    assert_eq!(join(overrides.as_array().unwrap(), "reason"), long("why"));
 
     let pages = server.pages("hdf_finding", &ask(json!({"part": "code"})));
     assert_eq!(serde_json::from_str::<Value>(&join(&pages, "code")).unwrap(), record);

@@ -54,6 +54,15 @@ fn documents_and_scans_are_found_and_look_alikes_are_not() {
 }
 
 #[test]
+fn a_scan_that_was_cut_short_or_damaged_is_not_left_out_silently() {
+    let scan = std::fs::read_to_string(fixtures().join("grype.json")).unwrap();
+    for broken in [scan[..scan.len() / 2].to_owned(), scan.replacen(',', ",,", 1)] {
+        let answer = Folder::new().write("scan.json", broken).serve().call("hdf_list", json!({}));
+        assert_mentions(&answer["notice"], &["1 file of broken JSON", "\"scan.json\""]);
+    }
+}
+
+#[test]
 #[cfg(unix)]
 fn links_lead_neither_out_of_the_root_nor_in_circles() {
     let folder = Folder::with_fixtures(&["grype.json"]);
