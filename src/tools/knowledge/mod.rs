@@ -67,11 +67,11 @@ pub fn advice_on_missing(store: &Store, feeds: &[Feed]) -> Result<Option<String>
     }
     let remedy = match missing[..] {
         [] => return Ok(None),
-        [Feed::Cve] => "backfill_cves, or `hdf kb sync cve --baseline`",
+        [Feed::Cve] => "`hdf kb sync cve --baseline`, or the tool backfill_cves",
         [Feed::Cve, ..] => {
-            "backfill_cves and sync_knowledge_source, or `hdf kb sync all --baseline`"
+            "`hdf kb sync all --baseline`, or the tools backfill_cves and sync_knowledge_source"
         }
-        _ => "sync_knowledge_source, or `hdf kb sync all`",
+        _ => "`hdf kb sync all`, or the tool sync_knowledge_source",
     };
     let names: Vec<_> = missing.iter().map(Feed::to_string).collect();
     Ok(Some(format!(
