@@ -135,12 +135,17 @@ impl<'a> Requirement<'a> {
         Tree::parse(code.into()).ok()
     }
 
-    /// The highest CVSS score, taking each entry's computed score before its base score.
+    /// Each CVSS entry's source and score, taking its computed score before its base score.
+    pub fn cvss_scores(self) -> impl Iterator<Item = (Option<&'a str>, f64)> {
+        self.node().list("cvss").filter_map(|entry| {
+            let score = entry.get("computedScore").or_else(|| entry.get("baseScore"))?;
+            Some((entry.str("source"), score.as_f64()?))
+        })
+    }
+
+    /// The highest CVSS score.
     pub fn cvss(self) -> Option<f64> {
-        let score = |entry: Node<'_>| {
-            entry.get("computedScore").or_else(|| entry.get("baseScore"))?.as_f64()
-        };
-        self.node().list("cvss").filter_map(score).reduce(f64::max)
+        self.cvss_scores().map(|(_, score)| score).reduce(f64::max)
     }
 
     pub fn epss(self) -> Option<f64> {

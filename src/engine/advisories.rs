@@ -1,10 +1,11 @@
 //! Which advisories a finding reports, under the names that all scanners share.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 use hashbrown::HashMap;
 
-use super::identifiers::cves_in;
+use super::identifiers::{cves_in, unprefixed_advisory};
 use crate::document::Requirement;
 
 /// How the ids of advisory databases start.
@@ -14,29 +15,37 @@ const DATABASES: &[&str] = &[
     "ALAS", "SUSE-SU-", "GLSA-", "CGA-", "BIT-",
 ];
 
-/// The CVE in a requirement's id; failing that, those in its tags and scores. Sorted.
+/// The CVEs in a requirement's id, tags and scores. Sorted.
 pub fn cves(requirement: Requirement<'_>) -> Vec<Cow<'_, str>> {
-    let mut cves: Vec<_> = cves_in(requirement.id()).collect();
-    if cves.is_empty() {
-        let scored = requirement.node().list("cvss").filter_map(|score| score.str("source"));
-        let tagged = requirement.tag("cve").chain(requirement.tag("cveid"));
-        cves.extend(tagged.chain(scored).flat_map(cves_in));
-    }
+    let scored = requirement.node().list("cvss").filter_map(|score| score.str("source"));
+    let tagged = requirement.tag("cve").chain(requirement.tag("cveid"));
+    let texts = [requirement.id()].into_iter().chain(tagged).chain(scored);
+    let mut cves: Vec<_> = texts.flat_map(cves_in).collect();
     cves.sort_unstable();
     cves.dedup();
     cves
 }
 
+/// Whether the scanner itself knew a CVE for it.
+pub fn cites_cve(requirement: Requirement<'_>) -> bool {
+    !cves(requirement).is_empty()
+}
+
 /// Whether it reports a flaw in published software, and not a setting or the user's own code.
 pub fn is_vulnerability(requirement: Requirement<'_>) -> bool {
-    own_advisory(requirement).is_some() || !cves(requirement).is_empty()
+    own_advisory(requirement).is_some() || cites_cve(requirement)
 }
 
 /// The id without a converter's prefix, if it is that of an advisory.
 fn own_advisory(requirement: Requirement<'_>) -> Option<&str> {
     let id = requirement.id();
     let bare = id.rsplit('/').next().unwrap_or(id);
-    if DATABASES.iter().any(|database| bare.starts_with(database)) {
+    // Other databases number by year, as in `Grype/ACME-2020-1`; rules such as `Trivy/AVD-DS-0001` do not.
+    let is_year = |part: &str| matches!(part.parse(), Ok(1990..2100));
+    let has_year = |name: &str| name.split('-').nth(1).is_some_and(is_year);
+    if DATABASES.iter().any(|database| bare.starts_with(database))
+        || unprefixed_advisory(id).is_some_and(has_year)
+    {
         return Some(bare);
     }
     requirement.node().list("affectedPackages").next().map(|_| id)
@@ -44,36 +53,40 @@ fn own_advisory(requirement: Requirement<'_>) -> Option<&str> {
 
 /// What some findings tell of each other's advisories: one scanner may give a GHSA's CVE, and
 /// another only the GHSA.
-pub struct Advisories<'a> {
-    /// Every advisory that some finding has as its id, or knows the CVEs of.
-    cves_by_id: HashMap<&'a str, Vec<Cow<'a, str>>>,
+pub struct Advisories {
+    /// Every advisory other than a CVE that some finding has as its id, or knows the CVEs of.
+    cves_by_id: HashMap<String, BTreeSet<String>>,
 }
 
-impl<'a> Advisories<'a> {
-    pub fn among(requirements: impl Iterator<Item = Requirement<'a>>) -> Self {
-        let mut cves_by_id: HashMap<_, Vec<_>> = HashMap::new();
+impl Advisories {
+    pub fn among<'a>(requirements: impl Iterator<Item = Requirement<'a>>) -> Self {
+        let mut cves_by_id: HashMap<String, BTreeSet<String>> = HashMap::new();
         for requirement in requirements {
             let Some(own) = own_advisory(requirement) else { continue };
             let cves = cves(requirement);
             // With more, nothing says which GHSA is which CVE.
             let synonyms = requirement.tag("ghsaid").filter(|_| cves.len() == 1);
-            for id in synonyms.chain([own]) {
-                let known = cves_by_id.entry(id).or_default();
-                if known.is_empty() {
-                    known.clone_from(&cves);
-                }
+            for id in synonyms.chain([own]).filter(|id| cves_in(id).next().is_none()) {
+                cves_by_id.entry_ref(id).or_default().extend(cves.iter().map(Cow::to_string));
             }
         }
         Self { cves_by_id }
     }
+}
 
-    /// Its CVEs, or else the one other advisory that it is. Empty for any other finding.
-    pub fn of(&self, requirement: Requirement<'a>) -> Vec<Cow<'a, str>> {
-        let cves = cves(requirement);
-        let Some(own) = own_advisory(requirement).filter(|_| cves.is_empty()) else { return cves };
-        let shared = requirement.tag("ghsaid").find(|id| self.cves_by_id.contains_key(id));
-        let id = shared.unwrap_or(own);
-        let known = self.cves_by_id.get(id).filter(|cves| !cves.is_empty());
-        known.cloned().unwrap_or_else(|| vec![id.into()])
+/// A finding's CVEs, or else the one other advisory that it is. Empty for any other finding. Most
+/// findings need no word from the `others`.
+pub fn advisories_of<'a>(
+    requirement: Requirement<'a>,
+    others: impl FnOnce() -> &'a Advisories,
+) -> Vec<Cow<'a, str>> {
+    let cves = cves(requirement);
+    let Some(own) = own_advisory(requirement).filter(|_| cves.is_empty()) else { return cves };
+    let known = &others().cves_by_id;
+    let names = || requirement.tag("ghsaid").filter(|id| known.contains_key(*id)).chain([own]);
+    let cves: BTreeSet<_> = names().filter_map(|id| known.get(id)).flatten().collect();
+    if cves.is_empty() {
+        return names().take(1).map(Cow::from).collect();
     }
+    cves.into_iter().map(Cow::from).collect()
 }

@@ -7,8 +7,9 @@ use std::sync::OnceLock;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::advisories::cves;
-use super::scope::{Finding, Scope};
+use super::advisories::{Advisories, advisories_of, cites_cve, cves};
+use super::identifiers::{cves_in, cwe_numbers, weaknesses};
+use super::scope::{Finding, Scope, ScopedBaseline};
 use crate::document::Requirement;
 use crate::time::{self, Timestamp, Zone};
 
@@ -66,7 +67,8 @@ pub(super) struct Consulted<'a> {
     exploited: OnceLock<Lookup<bool>>,
     epss: OnceLock<Lookup<f64>>,
     ratings: OnceLock<Lookup<Rating>>,
-    /// For each document, whether its scanner marks what is exploited.
+    advisories: OnceLock<Advisories>,
+    /// For each baseline, whether its scanner marks what is exploited, and only that.
     marks_exploited: OnceLock<Vec<bool>>,
 }
 
@@ -77,6 +79,7 @@ impl<'a> Consulted<'a> {
             exploited: OnceLock::new(),
             epss: OnceLock::new(),
             ratings: OnceLock::new(),
+            advisories: OnceLock::new(),
             marks_exploited: OnceLock::new(),
         }
     }
@@ -94,16 +97,21 @@ impl<'s> Evidence<'s> {
         Self { scope }
     }
 
+    /// The finding's CVEs, if any scan of the scope knows them; else its other advisory, if it is one.
+    pub fn advisories<'r>(self, requirement: Requirement<'r>) -> Vec<Cow<'r, str>>
+    where
+        's: 'r,
+    {
+        let among_all = || Advisories::among(self.requirements());
+        advisories_of(requirement, || self.scope.consulted.advisories.get_or_init(among_all))
+    }
+
     /// Whoever says that it is exploited is believed, since the other may be older.
     pub fn kev(self, finding: &Finding<'_>, ids: &[Cow<'_, str>]) -> Vec<Option<Fact<bool>>> {
         let indexed = facts(self.exploited_table(), ids, |&listed| Some(listed));
-        // A scanner that marks any finding has checked the others too.
-        let marks = self.scope.consulted.marks_exploited.get_or_init(|| {
-            let is_marked = |requirement: Requirement<'_>| requirement.in_kev().is_some();
-            self.scope.documents().iter().map(|it| it.requirements().any(is_marked)).collect()
-        });
-        let stated = finding.requirement.in_kev();
-        let stated = stated.or(marks[finding.baseline.document].then_some(false));
+        let was_checked =
+            || self.marks_exploited(finding.baseline) && cites_cve(finding.requirement);
+        let stated = finding.requirement.in_kev().or_else(|| was_checked().then_some(false));
         let stated = stated.map(|value| self.stated(finding, value, None));
         let is_listed = |fact: &Option<Fact<bool>>| fact.is_some_and(|fact| fact.value);
         let is_news = is_listed(&stated) && !indexed.iter().any(is_listed);
@@ -123,25 +131,57 @@ impl<'s> Evidence<'s> {
     }
 
     pub fn cvss(self, finding: &Finding<'_>, ids: &[Cow<'_, str>]) -> Vec<Option<Fact<f64>>> {
-        let stated = finding.requirement.cvss().map(|score| self.stated(finding, score, None));
+        let requirement = finding.requirement;
+        let mut own_scores: HashMap<_, f64> = HashMap::new();
+        for (source, score) in requirement.cvss_scores().filter(|_| ids.len() > 1) {
+            for cve in cves_in(source.unwrap_or_default()) {
+                own_scores.entry(cve).and_modify(|own| *own = own.max(score)).or_insert(score);
+            }
+        }
+        let highest = requirement.cvss();
+        let stated = |position: usize| {
+            let own = ids.get(position).and_then(|id| own_scores.get(&**id).copied());
+            own.or(highest).map(|score| self.stated(finding, score, None))
+        };
         let indexed = facts(self.ratings_table(), ids, |rating| rating.cvss);
-        indexed.into_iter().map(|fact| fact.or(stated)).collect()
+        indexed.into_iter().enumerate().map(|(at, fact)| fact.or_else(|| stated(at))).collect()
     }
 
-    /// The weaknesses that the index has for a CVE.
-    pub fn cwes(self, cve: &str) -> &'s [String] {
-        let rating = self.ratings_table().and_then(|table| table.by_cve.get(cve));
-        rating.map_or(&[], |rating| &rating.cwes)
+    /// The numbers of the weaknesses that the finding names; failing that, those of its CVEs in the index.
+    pub fn weaknesses<'r>(self, requirement: Requirement<'r>) -> Vec<&'r str>
+    where
+        's: 'r,
+    {
+        let own: Vec<_> = weaknesses(requirement).collect();
+        if !own.is_empty() {
+            return own;
+        }
+        let indexed = self.ratings(requirement).flatten().flat_map(|rating| &rating.cwes);
+        indexed.flat_map(|cwe| cwe_numbers(cwe)).collect()
+    }
+
+    /// The finding's highest score; failing that, the highest of its CVEs in the index. The document
+    /// comes first, since its score may be adjusted to the product or the site.
+    pub fn highest_cvss(self, requirement: Requirement<'_>) -> Option<f64> {
+        let indexed = || self.ratings(requirement).filter_map(|it| it?.cvss).reduce(f64::max);
+        requirement.cvss().or_else(indexed)
+    }
+
+    /// Whether the finding has advisories, and the index rates each of them in this way.
+    pub fn rates_all(self, requirement: Requirement<'_>, has: fn(&Rating) -> bool) -> bool {
+        let mut ratings = self.ratings(requirement).peekable();
+        ratings.peek().is_some() && ratings.all(|rating| rating.is_some_and(has))
     }
 
     /// Whether any of the finding's CVEs is known to be exploited.
     pub fn is_exploited(self, finding: &Finding<'_>) -> bool {
-        self.kev(finding, &cves(finding.requirement)).iter().flatten().any(|fact| fact.value)
+        let facts = self.kev(finding, &self.advisories(finding.requirement));
+        facts.iter().flatten().any(|fact| fact.value)
     }
 
     /// The highest score of the finding's CVEs.
     pub fn highest_epss(self, finding: &Finding<'_>) -> Option<f64> {
-        let scores = self.epss(finding, &cves(finding.requirement));
+        let scores = self.epss(finding, &self.advisories(finding.requirement));
         scores.iter().flatten().map(|fact| fact.value).reduce(f64::max)
     }
 
@@ -177,6 +217,31 @@ impl<'s> Evidence<'s> {
         Some(format!("Only the documents' own evidence is used, because {error}."))
     }
 
+    /// A scanner that marks what is exploited has checked its other CVEs too. One that also marks what
+    /// is not has no answer where it is silent.
+    fn marks_exploited(self, baseline: &ScopedBaseline<'_>) -> bool {
+        let marks_only_those = |scoped: &ScopedBaseline<'_>| {
+            let marks = scoped.baseline.requirements().filter_map(Requirement::in_kev);
+            marks.reduce(|all, mark| all && mark) == Some(true)
+        };
+        let each = || self.scope.baselines().iter().map(marks_only_those).collect();
+        self.scope.consulted.marks_exploited.get_or_init(each)[baseline.index]
+    }
+
+    /// What the index has on each of a finding's advisories.
+    fn ratings(
+        self,
+        requirement: Requirement<'_>,
+    ) -> impl Iterator<Item = Option<&'s Rating>> + use<'s> {
+        let ids = self.advisories(requirement);
+        let ratings = ids.iter().map(|id| self.ratings_table()?.by_cve.get(&**id));
+        ratings.collect::<Vec<_>>().into_iter()
+    }
+
+    fn requirements(self) -> impl Iterator<Item = Requirement<'s>> {
+        self.scope.documents().iter().flat_map(|document| document.requirements())
+    }
+
     fn stated<T>(self, finding: &Finding<'_>, value: T, date: Option<Timestamp>) -> Fact<T> {
         let date = date.or_else(|| self.scope.scan_time(finding.baseline.document));
         Fact { value, source: Source::Document, date }
@@ -200,8 +265,7 @@ impl<'s> Evidence<'s> {
         look_up: impl Fn(&(dyn Feeds + 's), &[&str]) -> Lookup<T>,
     ) -> Option<&'s Table<T>> {
         let consult = || {
-            let requirements = self.scope.documents().iter().flat_map(|it| it.requirements());
-            let cves: HashSet<_> = requirements.flat_map(cves).collect();
+            let cves: HashSet<_> = self.requirements().flat_map(cves).collect();
             look_up(self.scope.consulted.feeds, &cves.iter().map(|cve| &**cve).collect::<Vec<_>>())
         };
         cell.get_or_init(consult).as_ref().ok()?.as_ref()

@@ -9,6 +9,9 @@ use crate::document::{Ecosystem, Requirement};
 use crate::input::json::Node;
 use crate::text::non_blank;
 
+/// The tag for a finding's fixes in later release lines, since HDF has room for one fixed version.
+pub const LATER_FIXES: &str = "laterFixes";
+
 #[derive(Debug, Clone)]
 pub struct Package<'a> {
     pub ecosystem: Ecosystem,
@@ -71,7 +74,11 @@ impl<'a> Package<'a> {
 
     /// The version to move to. A scanner may list several, or only that of an older release line.
     pub fn fix(&self) -> Option<&'a str> {
-        nearest_upgrade(self.ecosystem, self.version.as_deref(), self.fixed_in.split(','))
+        nearest_upgrade(self.ecosystem, self.version.as_deref(), self.fixes())
+    }
+
+    pub fn fixes(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.fixed_in.split(',').filter_map(non_blank)
     }
 }
 

@@ -206,6 +206,42 @@ fn rules_take_every_filter() {
 }
 
 #[test]
+fn what_one_finding_has_does_not_vouch_for_a_vulnerability_that_lacks_it() {
+    let listed = json!({"inKev": true, "dateAdded": "2020-01-01", "dueDate": "2020-02-01"});
+    let known = |kev: &Value| {
+        failed(
+            "CVE-2020-0001",
+            json!({
+                "kev": kev, "cwe": ["CWE-22"], "cvss": [{"version": "3.1", "baseScore": 1}],
+                "epss": {"score": 0.1, "percentile": 0.1, "date": "2020-01-01"},
+                "affectedPackages": [{"purl": "pkg:npm/a@1"}],
+                "statusOverrides": [waiver(json!({"status": "passed"}))],
+            }),
+        )
+    };
+    let passes = |document: &Value, clause: &str| {
+        let rule = format!("rules: [{{where: {{status: failed, {clause}}}, max: 0}}]");
+        verdict(document, &rule)["pass"] == true
+    };
+    let beside = |kev, id| results([known(kev), failed(id, json!({}))]);
+    for clause in ["kev: true", "epss: '>0.5'", "cvss: '>7'", "cwe: 79", "package: b"] {
+        for id in ["GHSA-jfh8-c2jp-5v3q", "Grype/ACME-2020-1"] {
+            assert!(!passes(&beside(&listed, id), clause), "{id} {clause}");
+        }
+        for id in ["G304", "Trivy/AVD-DS-0001"] {
+            assert!(passes(&beside(&listed, id), clause), "{id} {clause}");
+        }
+    }
+    // A scanner that marks only what is exploited has checked its own other CVEs, and no one else's.
+    assert!(passes(&beside(&listed, "CVE-2020-0002"), "kev: true"));
+    assert!(!passes(&beside(&json!({"inKev": false}), "CVE-2020-0002"), "kev: true"));
+    let mut two_scans = results([known(&listed)]);
+    let other = results([failed("CVE-2020-0002", json!({}))])["baselines"][0].take();
+    two_scans["baselines"].as_array_mut().unwrap().push(other);
+    assert!(!passes(&two_scans, "kev: true"));
+}
+
+#[test]
 fn missing_data_never_passes_a_gate() {
     let scored = failed(
         "CVE-2020-1",

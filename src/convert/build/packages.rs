@@ -3,7 +3,7 @@
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::{AffectedPackage, Ecosystem, Text, present};
-use crate::engine::version::nearest_upgrade;
+use crate::engine::version::{Version, nearest_upgrade};
 use crate::text::non_blank;
 use crate::vocabulary::Vocabulary;
 
@@ -58,7 +58,16 @@ impl<'a> AffectedPackage<'a> {
         let fixes: Vec<_> = fixes.into_iter().filter_map(non_blank).collect();
         let ecosystem = self.ecosystem.unwrap_or(Ecosystem::Generic);
         let nearest = nearest_upgrade(ecosystem, self.version.as_deref(), fixes.iter().copied());
-        Self { fixed_in_version: present(nearest.or(fixes.first().copied())), ..self }
+        let nearest_version =
+            nearest.filter(|_| fixes.len() > 1).map(|fix| Version::parse(ecosystem, fix));
+        let is_later = |fix: &&str| {
+            nearest_version.as_ref().is_some_and(|near| Version::parse(ecosystem, fix) > *near)
+        };
+        Self {
+            fixed_in_version: present(nearest.or(fixes.first().copied())),
+            later_fixes: fixes.into_iter().filter(is_later).map(Text::from).collect(),
+            ..self
+        }
     }
 }
 

@@ -11,6 +11,7 @@ use super::model::{
 use super::{AffectedPackage, Cvss};
 use crate::document::{Status, schema};
 use crate::engine::identifiers::cwe_numbers;
+use crate::engine::package::LATER_FIXES;
 use crate::engine::status::severity_of;
 use crate::input::json::Node;
 use crate::text::Decimal;
@@ -234,7 +235,12 @@ impl<'a> Requirement<'a> {
     #[must_use]
     pub fn packages(self, packages: impl IntoIterator<Item = AffectedPackage<'a>>) -> Self {
         let all = self.affected_packages.into_iter().chain(packages);
-        Self { affected_packages: all.collect::<IndexSet<_>>().into_iter().collect(), ..self }
+        let all: Vec<_> = all.collect::<IndexSet<_>>().into_iter().collect();
+        // The tag cannot say whose versions they are.
+        let is_one_package = all.iter().all(|package| package.name == all[0].name);
+        let later = all.iter().filter(|_| is_one_package).flat_map(|it| it.later_fixes.clone());
+        let later: Vec<_> = later.collect();
+        Self { affected_packages: all, ..self }.tag_list(LATER_FIXES, later)
     }
 
     /// Adds ratings of the advisory with this id.

@@ -6,7 +6,7 @@ use hashbrown::HashSet;
 use serde::Serialize;
 
 use crate::document::{Document, Status};
-use crate::engine::advisories::Advisories;
+use crate::engine::advisories::{Advisories, advisories_of};
 use crate::engine::status::worst;
 
 /// Counts of distinct advisories. One that is waived or ignored is still there.
@@ -25,7 +25,7 @@ impl Vulnerabilities {
             let present = scan.requirements().filter(|requirement| {
                 !matches!(worst(requirement.results()), Status::Passed | Status::NotApplicable)
             });
-            present.flat_map(|requirement| advisories.of(requirement)).collect::<HashSet<_>>()
+            present.flat_map(|it| advisories_of(it, || &advisories)).collect::<HashSet<_>>()
         });
         let persisting = old.intersection(&new).count();
         let counts =

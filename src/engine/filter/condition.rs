@@ -5,8 +5,7 @@ use super::comparison::Comparison;
 use super::pattern::Pattern;
 use super::phrase::Phrase;
 use crate::document::{DecisionKind, OverrideType, PoamType, Requirement, Severity, Status};
-use crate::engine::advisories::cves;
-use crate::engine::identifiers::{cwe_numbers, nist_covers, unprefixed_advisory, weaknesses};
+use crate::engine::identifiers::{cwe_numbers, nist_covers, unprefixed_advisory};
 use crate::engine::package::Package;
 use crate::engine::scope::{Finding, Scope};
 use crate::engine::status::{disposition, is_live, latest_decision};
@@ -117,7 +116,7 @@ impl Condition {
     }
 
     pub fn holds_for(&self, finding: &Finding<'_>, scope: &Scope<'_>) -> bool {
-        let now = scope.now;
+        let (now, evidence) = (scope.now, scope.evidence());
         let Finding { requirement, baseline, effective } = *finding;
         let latest = || latest_decision(requirement.decisions(), now);
         match self {
@@ -137,28 +136,30 @@ impl Condition {
                 requirement.id() == id
                     || other_ids(requirement).any(|other| other.eq_ignore_ascii_case(id))
                     || (may_name_cve(id)
-                        && cves(requirement).iter().any(|cve| cve.eq_ignore_ascii_case(id)))
+                        && evidence
+                            .advisories(requirement)
+                            .iter()
+                            .any(|cve| cve.eq_ignore_ascii_case(id)))
             }
             Self::IdGlob(glob) => {
                 glob.matches(requirement.id())
                     || other_ids(requirement).any(|other| glob.matches(other))
-                    || cves(requirement).iter().any(|cve| glob.matches(cve))
+                    || evidence.advisories(requirement).iter().any(|cve| glob.matches(cve))
             }
             Self::Cci(cci) => requirement.tag("cci").any(|found| found.eq_ignore_ascii_case(cci)),
             Self::Nist(wanted) => {
                 requirement.tag("nist").any(|control| nist_covers(wanted, control))
             }
             Self::Tag(key, glob) => requirement.tag(key).any(|value| glob.matches(value)),
-            Self::Cwe(number) => weaknesses(requirement).any(|found| found == number),
+            Self::Cwe(number) => evidence.weaknesses(requirement).contains(&number.as_str()),
             Self::Package(glob) => Package::all_of(requirement).any(|it| goes_by(&it, glob)),
             Self::Cvss(comparison) => {
-                requirement.cvss().is_some_and(|score| comparison.holds_for(score))
+                evidence.highest_cvss(requirement).is_some_and(|score| comparison.holds_for(score))
             }
-            Self::Epss(comparison) => scope
-                .evidence()
-                .highest_epss(finding)
-                .is_some_and(|score| comparison.holds_for(score)),
-            Self::Kev(truth) => scope.evidence().is_exploited(finding) == (*truth == Truth::True),
+            Self::Epss(comparison) => {
+                evidence.highest_epss(finding).is_some_and(|score| comparison.holds_for(score))
+            }
+            Self::Kev(truth) => evidence.is_exploited(finding) == (*truth == Truth::True),
             Self::Search(phrase) => {
                 let mut parts = [Requirement::id, Requirement::title].into_iter();
                 phrase.may_be_in(requirement.around_prose())

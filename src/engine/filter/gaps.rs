@@ -2,7 +2,8 @@
 
 use super::{Clause, Field, Filter};
 use crate::document::Requirement;
-use crate::engine::advisories::{cves, is_vulnerability};
+use crate::engine::advisories::is_vulnerability;
+use crate::engine::identifiers::{cwe_numbers, weaknesses};
 use crate::engine::scope::{Finding, Scope};
 use crate::text::counted;
 
@@ -76,17 +77,25 @@ impl<'a> Judged<'a> {
         // Every vulnerability has an answer, and nothing else needs one where the data is at hand.
         let is_missed = |is_at_hand: bool| !is_at_hand || is_vulnerability(requirement);
         let evidence = scope.evidence();
+        let ids = || evidence.advisories(requirement);
+        let is_stated = || stated_by(self.clause.field).is_some_and(|states| states(requirement));
+        let is_unrated =
+            |has| !is_stated() && !evidence.rates_all(requirement, has) && is_missed(is_reported);
         match self.clause.field {
             Field::Kev => {
-                evidence.kev(finding, &cves(requirement)).iter().any(Option::is_none)
+                evidence.kev(finding, &ids()).iter().any(Option::is_none)
                     && !evidence.is_exploited(finding)
-                    && is_missed(evidence.index_has_kev())
+                    && is_missed(is_reported || evidence.index_has_kev())
             }
             Field::Epss => {
-                evidence.epss(finding, &cves(requirement)).iter().any(Option::is_none)
+                evidence.epss(finding, &ids()).iter().any(Option::is_none)
                     && is_missed(is_reported || evidence.index_has_epss())
             }
-            Field::Cvss => requirement.cvss().is_none() && is_missed(is_reported),
+            Field::Cvss => is_unrated(|rating| rating.cvss.is_some()),
+            Field::Cwe => {
+                is_unrated(|rating| rating.cwes.iter().any(|cwe| cwe_numbers(cwe).next().is_some()))
+            }
+            Field::Package => !is_stated() && is_missed(is_reported),
             _ => !is_reported,
         }
     }
@@ -98,7 +107,7 @@ fn stated_by(field: Field) -> Option<fn(Requirement<'_>) -> bool> {
         Field::Cvss => |it| it.cvss().is_some(),
         Field::Epss => |it| it.epss().is_some(),
         Field::Kev => |it| it.in_kev().is_some(),
-        Field::Cwe => |it| it.node().list("cwe").next().is_some(),
+        Field::Cwe => |it| weaknesses(it).next().is_some(),
         Field::Package => |it| it.node().list("affectedPackages").next().is_some(),
         Field::CodeHas => |it| it.record().is_some(),
         _ => return None,

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use crate::document::Severity;
 use crate::engine::evidence::{Evidence, Fact, Source};
+use crate::engine::identifiers::cves_in;
 use crate::engine::scope::Finding;
 use crate::time::{self, Timestamp};
 
@@ -24,6 +25,8 @@ pub(super) enum Kev {
     NoVulnerability,
     NotListed,
     Unknown,
+    /// The scanner marks a finding that cites this CVE and others, and does not say which it means.
+    OneOfSeveral,
     Listed,
 }
 
@@ -48,8 +51,14 @@ impl Danger {
     ) -> Vec<Self> {
         let (kev, epss, cvss) =
             (evidence.kev(finding, ids), evidence.epss(finding, ids), evidence.cvss(finding, ids));
-        let danger = |((kev, epss), cvss)| Self {
+        let named = cves_in(finding.requirement.id()).next();
+        let is_unattributed = |position: usize, fact: Option<Fact<bool>>| {
+            let is_stated = fact.is_some_and(|fact| matches!(fact.source, Source::Document));
+            is_stated && ids.len() > 1 && ids.get(position) != named.as_ref()
+        };
+        let danger = |(position, ((kev, epss), cvss))| Self {
             kev: match basis.kev.note(kev) {
+                Some(true) if is_unattributed(position, kev) => Kev::OneOfSeveral,
                 Some(true) => Kev::Listed,
                 _ if ids.is_empty() => Kev::NoVulnerability,
                 Some(false) => Kev::NotListed,
@@ -59,7 +68,12 @@ impl Danger {
             cvss: basis.cvss.note(cvss),
             severity: finding.effective.severity,
         };
-        kev.into_iter().zip(epss).zip(cvss).map(danger).collect()
+        kev.into_iter().zip(epss).zip(cvss).enumerate().map(danger).collect()
+    }
+
+    /// For an item that holds all of a finding's CVEs, it does not matter which one is exploited.
+    pub fn of_whole_finding(self) -> Self {
+        if self.kev == Kev::OneOfSeveral { Self { kev: Kev::Listed, ..self } } else { self }
     }
 
     /// Keeps the worst of each.
@@ -76,8 +90,9 @@ impl Danger {
     /// The more dangerous is the greater.
     pub fn rank(&self, other: &Self) -> Ordering {
         let epss = |it: &Self| it.epss.unwrap_or(-1.0);
-        (self.kev == Kev::Listed)
-            .cmp(&(other.kev == Kev::Listed))
+        let exploitation = |it: &Self| it.kev.max(Kev::Unknown);
+        exploitation(self)
+            .cmp(&exploitation(other))
             .then(epss(self).total_cmp(&epss(other)))
             .then(self.score().total_cmp(&other.score()))
             .then(other.severity.cmp(&self.severity))

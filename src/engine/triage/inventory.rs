@@ -1,6 +1,8 @@
 //! Which packages of an SBOM the findings touch.
 
-use hashbrown::HashMap;
+use std::collections::{BTreeMap, BTreeSet};
+
+use hashbrown::{HashMap, HashSet};
 use serde::Serialize;
 
 use super::standing::Standing;
@@ -12,12 +14,22 @@ use crate::text::counted;
 
 /// The distinct packages of an SBOM, by their plain names.
 #[derive(Debug, Default)]
-pub struct Inventory(HashMap<String, Vec<Listed>>);
+pub struct Inventory(HashMap<String, Vec<Namesakes>>);
 
-#[derive(Debug, PartialEq)]
-struct Listed {
+/// The packages of one name in one ecosystem.
+#[derive(Debug)]
+struct Namesakes {
     ecosystem: Ecosystem,
-    version: Option<String>,
+    /// Each version with the ways that it is written.
+    versions: BTreeMap<Option<Version>, HashSet<Option<String>>>,
+}
+
+/// Which of some [`Namesakes`] have findings.
+#[derive(Default)]
+struct Touched {
+    /// A finding gives no version.
+    all: bool,
+    versions: BTreeSet<Option<Version>>,
 }
 
 #[derive(Debug, Clone, Copy, Serialize)]
@@ -34,22 +46,25 @@ pub struct Exposure {
 
 impl Inventory {
     pub fn add(&mut self, package: &Package<'_>) {
-        let version = package.version.as_deref().map(str::to_owned);
-        let listed = Listed { ecosystem: package.ecosystem, version };
-        let namesakes = self.0.entry(package.plain_name()).or_default();
-        if !namesakes.contains(&listed) {
-            namesakes.push(listed);
-        }
+        let all = self.0.entry(package.plain_name()).or_default();
+        let ecosystem = package.ecosystem;
+        let position = all.iter().position(|it| it.ecosystem == ecosystem).unwrap_or_else(|| {
+            all.push(Namesakes { ecosystem, versions: BTreeMap::new() });
+            all.len() - 1
+        });
+        let namesakes = &mut all[position];
+        let spellings = namesakes.versions.entry(namesakes.version_of(package)).or_default();
+        spellings.insert(package.version.as_deref().map(str::to_owned));
     }
 
     /// Any finding counts that is not waived, whatever its severity.
     pub fn exposure(&self, scope: &Scope<'_>) -> Exposure {
-        let mut affected = hashbrown::HashSet::new();
+        let mut touched: HashMap<(&str, Ecosystem), Touched> = HashMap::new();
         let (mut strangers, mut has_package_data) = (0, false);
         for finding in scope.findings() {
             let mut packages = Package::all_of(finding.requirement).peekable();
             let names_any = packages.peek().is_some();
-            has_package_data |= names_any || finding.requirement.is_placeholder();
+            has_package_data |= names_any;
             let standing = Standing::of(&finding, Severity::Informational, scope.now);
             if !names_any || matches!(standing, None | Some(Standing::Waived)) {
                 continue;
@@ -59,14 +74,25 @@ impl Inventory {
                 let Some((name, all)) = self.0.get_key_value(&package.plain_name()) else {
                     continue;
                 };
-                for (position, _) in all.iter().enumerate().filter(|(_, it)| it.may_be(&package)) {
-                    affected.insert((name, position));
-                    is_listed = true;
+                for namesakes in all {
+                    let touched = touched.entry((name, namesakes.ecosystem)).or_default();
+                    is_listed |= namesakes.touch(&package, touched);
                 }
             }
             strangers += usize::from(!is_listed);
         }
-        let (packages, affected) = (self.0.values().map(Vec::len).sum(), affected.len());
+        let (mut packages, mut affected) = (0, 0);
+        for (name, all) in &self.0 {
+            for Namesakes { ecosystem, versions } in all {
+                let touched = touched.get(&(name.as_str(), *ecosystem));
+                for (version, spellings) in versions {
+                    packages += spellings.len();
+                    if touched.is_some_and(|it| it.all || it.versions.contains(version)) {
+                        affected += spellings.len();
+                    }
+                }
+            }
+        }
         Exposure {
             packages,
             affected,
@@ -77,17 +103,29 @@ impl Inventory {
     }
 }
 
-impl Listed {
-    /// What either side leaves unsaid is taken to agree.
-    fn may_be(&self, package: &Package<'_>) -> bool {
+impl Namesakes {
+    /// Notes those that may be the package, and says whether there is any. What either side leaves
+    /// unsaid is taken to agree.
+    fn touch(&self, package: &Package<'_>, touched: &mut Touched) -> bool {
         let ecosystems = [self.ecosystem, package.ecosystem];
-        // An epoch is often left out.
-        let version = |text: &str| {
-            Version::parse(self.ecosystem, text.split_once(':').map_or(text, |(_, rest)| rest))
+        if ecosystems[0] != ecosystems[1] && !ecosystems.contains(&Ecosystem::Generic) {
+            return false;
+        }
+        let Some(version) = self.version_of(package) else {
+            touched.all = true;
+            return true;
         };
-        let versions = self.version.as_deref().zip(package.version.as_deref());
-        (ecosystems[0] == ecosystems[1] || ecosystems.contains(&Ecosystem::Generic))
-            && versions.is_none_or(|(listed, found)| version(listed) == version(found))
+        let mut agreeing = vec![None, Some(version)];
+        agreeing.retain(|version| self.versions.contains_key(version));
+        let is_any = !agreeing.is_empty();
+        touched.versions.extend(agreeing);
+        is_any
+    }
+
+    /// Without its epoch, which is often left out.
+    fn version_of(&self, package: &Package<'_>) -> Option<Version> {
+        let text = package.version.as_deref()?;
+        Some(Version::parse(self.ecosystem, text.split_once(':').map_or(text, |(_, rest)| rest)))
     }
 }
 

@@ -7,10 +7,10 @@ use serde::Serialize;
 
 use super::danger::{Danger, Kev};
 use super::keys::Key;
+use super::upgrade::upgrade;
 use super::{Group, Triage};
 use crate::document::Severity;
 use crate::engine::package::Package;
-use crate::engine::version::Version;
 use crate::text::{Decimal, clip};
 
 /// How many packages, versions or scanners an item names.
@@ -75,7 +75,8 @@ impl<'a> Item<'a> {
             tools: named(tools.clone()),
         };
         let of_several = |id| {
-            let advisories = members.iter().flat_map(|it| triage.advisories.of(it.requirement));
+            let evidence = triage.scope.evidence();
+            let advisories = members.iter().flat_map(|it| evidence.advisories(it.requirement));
             let worst = worst.as_ref().map(|(_, id)| &**id);
             let vulnerabilities = worst.map(|_| advisories.collect::<IndexSet<_>>().len());
             Self { worst, vulnerabilities, ..item(id) }
@@ -95,7 +96,7 @@ impl<'a> Item<'a> {
             Key::Package(..) => {
                 let is_it = |package: &Package<'_>| Key::of_package(package) == *key;
                 let name = packages().find(is_it).map(|package| package.name);
-                let (fix, clears) = upgrade(group, is_it);
+                let (fix, clears) = upgrade(members, is_it);
                 let versions = named(packages().filter(is_it).filter_map(|it| it.version));
                 Self { fix, clears: Some(clears), versions, ..of_several(name.unwrap_or_default()) }
             }
@@ -109,6 +110,9 @@ fn why(danger: &Danger) -> String {
     let likelihood = danger.epss.map(|epss| format!("{:.1}% chance of exploitation", epss * 100.0));
     let exploitation = match (danger.kev, likelihood) {
         (Kev::Listed, _) => Some("known exploited".to_owned()),
+        (Kev::OneOfSeveral, _) => {
+            Some("this or another CVE of its finding is known exploited".to_owned())
+        }
         (_, Some(likelihood)) => Some(likelihood),
         (Kev::Unknown, None) => Some("exploitation unknown".to_owned()),
         (Kev::NotListed, None) => Some("not in KEV, EPSS unknown".to_owned()),
@@ -139,17 +143,4 @@ fn fixes<'a>(packages: impl Iterator<Item = Package<'a>>) -> Option<String> {
     }
     let each = known.iter().filter_map(|((name, _), fix)| Some(format!("{name}@{}", (*fix)?)));
     Some(named(each).join(", "))
-}
-
-/// The highest of a package's fixes, and how many findings have one.
-fn upgrade(group: &Group<'_>, is_it: impl Fn(&Package<'_>) -> bool) -> (Option<String>, usize) {
-    let (mut highest, mut clears) = (None, 0);
-    for finding in &group.members {
-        let fixes: Vec<_> = (Package::all_of(finding.requirement).filter(&is_it))
-            .map(|package| package.fix().map(|fix| (Version::parse(package.ecosystem, fix), fix)))
-            .collect();
-        clears += usize::from(fixes.iter().all(Option::is_some));
-        highest = fixes.into_iter().fold(highest, Ord::max);
-    }
-    (highest.map(|(_, fix)| fix.to_owned()), clears)
 }

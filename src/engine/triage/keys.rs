@@ -7,7 +7,6 @@ use indexmap::IndexMap;
 use super::By;
 use crate::document::{Ecosystem, Requirement, Status};
 use crate::engine::evidence::Evidence;
-use crate::engine::identifiers::{cwe_numbers, weaknesses};
 use crate::engine::package::Package;
 use crate::engine::scope::Finding;
 use crate::input::json::Node;
@@ -47,13 +46,7 @@ pub(super) fn of<'a>(
         }
         By::Vulnerability => ids.iter().cloned().map(Key::Advisory).collect(),
         By::Package => Package::all_of(requirement).map(|it| Key::of_package(&it)).collect(),
-        By::Weakness if weaknesses(requirement).next().is_some() => {
-            weaknesses(requirement).map(Key::Weakness).collect()
-        }
-        By::Weakness => {
-            let indexed = ids.iter().flat_map(|id| evidence.cwes(id));
-            indexed.flat_map(|cwe| cwe_numbers(cwe)).map(Key::Weakness).collect()
-        }
+        By::Weakness => evidence.weaknesses(requirement).into_iter().map(Key::Weakness).collect(),
         By::File => return files(requirement),
     };
     keys.sort_unstable();

@@ -5,6 +5,7 @@ mod inventory;
 mod item;
 mod keys;
 mod standing;
+mod upgrade;
 
 use std::borrow::Cow;
 
@@ -17,7 +18,6 @@ use keys::Key;
 use standing::Standing;
 pub use standing::Tally;
 
-use super::advisories::Advisories;
 use super::scope::{Finding, Scope};
 use crate::document::Severity;
 use crate::text::{counted, quoted};
@@ -36,7 +36,6 @@ vocabulary! {
 pub struct Triage<'a> {
     scope: &'a Scope<'a>,
     by: By,
-    advisories: Advisories<'a>,
     /// Most dangerous first.
     groups: IndexMap<Key<'a>, Group<'a>>,
     pub tally: Tally,
@@ -58,11 +57,9 @@ struct Group<'a> {
 
 impl<'a> Triage<'a> {
     pub fn new(scope: &'a Scope<'_>, by: By, least: Severity) -> Self {
-        let requirements = scope.documents().iter().flat_map(|document| document.requirements());
         let mut triage = Self {
             scope,
             by,
-            advisories: Advisories::among(requirements),
             groups: IndexMap::new(),
             tally: Tally::default(),
             basis: Basis::default(),
@@ -130,7 +127,7 @@ impl<'a> Triage<'a> {
 
     /// Adds an open finding to each item that it belongs to, and says whether there is any.
     fn place(&mut self, finding: Finding<'a>) -> bool {
-        let ids = self.advisories.of(finding.requirement);
+        let ids = self.scope.evidence().advisories(finding.requirement);
         let keys = keys::of(&finding, &ids, self.by, self.scope.evidence());
         if keys.is_empty() {
             self.tally.ungrouped += 1;
@@ -141,13 +138,12 @@ impl<'a> Triage<'a> {
             let group = self.groups.entry(key).or_default();
             group.members.push(finding);
             group.results += results;
-            let own = if self.by == By::Vulnerability {
-                position..position + 1
+            if self.by == By::Vulnerability {
+                group.add(dangers[position], ids.get(position));
             } else {
-                0..dangers.len()
-            };
-            for index in own {
-                group.add(dangers[index], ids.get(index));
+                for (index, danger) in dangers.iter().enumerate() {
+                    group.add(danger.of_whole_finding(), ids.get(index));
+                }
             }
         }
         true

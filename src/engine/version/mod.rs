@@ -26,21 +26,27 @@ impl Version {
     pub fn parse(ecosystem: Ecosystem, text: &str) -> Self {
         let text = text.trim();
         Self(match ecosystem {
-            Ecosystem::Npm | Ecosystem::Cargo | Ecosystem::Go => semantic(text),
+            Ecosystem::Npm | Ecosystem::Cargo => semantic(text),
+            Ecosystem::Go => semantic(without_go(text)),
             Ecosystem::Nuget => semantic(&text.to_ascii_lowercase()),
             Ecosystem::Deb => with_epoch_and_revision(text, debian),
             Ecosystem::Rpm => with_epoch_and_revision(text, rpm),
             Ecosystem::Pypi => {
                 let public = text.split('+').next().unwrap_or(text);
                 let (epoch, release) = split_epoch(public, '!');
-                [vec![number(epoch)], worded(release, python_word)].concat()
+                [vec![number(epoch)], worded(&with_post_spelt_out(release), python_word)].concat()
             }
             Ecosystem::Maven => worded(text, maven_word),
             Ecosystem::Gem => {
                 worded(&text.replace('-', ".pre."), |word| Some(Part::Earlier(0, word.into())))
             }
-            Ecosystem::Generic => general(text),
+            Ecosystem::Generic => general(without_go(text)),
         })
+    }
+
+    /// How many parts the two start with alike. Versions of one release line share more.
+    pub fn shared_parts(&self, other: &Self) -> usize {
+        self.0.iter().zip(&other.0).take_while(|(own, other)| own == other).count()
     }
 }
 
@@ -81,6 +87,11 @@ impl PartialEq for Version {
 }
 
 impl Eq for Version {}
+
+/// Go's standard library is installed as `go1.21.0`, and fixed in `1.21.1`.
+fn without_go(text: &str) -> &str {
+    text.strip_prefix("go").filter(|rest| rest.starts_with(char::is_numeric)).unwrap_or(text)
+}
 
 fn number(digits: &str) -> Part {
     let digits = digits.trim_start_matches('0');
@@ -185,6 +196,18 @@ fn stage(word: &str) -> Option<Part> {
     let stages = ["dev", "alpha", "beta", "milestone", "pre", "rc", "snapshot"];
     let (rank, _) = (0..).zip(stages).find(|&(_, stage)| stage == word)?;
     Some(Part::Earlier(rank, String::new()))
+}
+
+/// In PEP 440, `1.0-1` is `1.0.post1`.
+fn with_post_spelt_out(release: &str) -> String {
+    let is_post = |(before, after): &(&str, &str)| {
+        before.ends_with(char::is_numeric) && after.starts_with(char::is_numeric)
+    };
+    let mut around_dashes =
+        release.match_indices('-').map(|(at, _)| (&release[..at], &release[at + 1..]));
+    around_dashes
+        .find(is_post)
+        .map_or_else(|| release.to_owned(), |(before, after)| format!("{before}.post{after}"))
 }
 
 /// PEP 440, which has no other words than these and the three for `post`.

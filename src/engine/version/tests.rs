@@ -23,7 +23,8 @@ fn each_ecosystem_has_its_own_order() {
     );
     assert_ascending(
         Ecosystem::Go,
-        "v0.0.0-20191109021931-daa7c04131f5 v0.0.0-20220314234659-1baeb1ce4c0b v0.1.0=0.1.0 v2.0.0+incompatible",
+        "v0.0.0-20191109021931-daa7c04131f5 v0.0.0-20220314234659-1baeb1ce4c0b v0.1.0=0.1.0 \
+         1.20.7 go1.21rc2 go1.21.0=1.21.0=v1.21.0=go1.21 1.21.1 v2.0.0+incompatible",
     );
     assert_ascending(
         Ecosystem::Deb,
@@ -37,7 +38,7 @@ fn each_ecosystem_has_its_own_order() {
     assert_ascending(
         Ecosystem::Pypi,
         "0.9 1.0.dev1 1.0a1=1.0.0alpha1 1.0a2.dev1 1.0a2 1.0b1 1.0rc1=1.0c1 1.0=1.0.0=1.0+local \
-         1.0.post1 1.0.1 1.10 2024.1 1!0.1",
+         1.0.post1=1.0-1 1.0.post2 1.0.1 1.10 2024.1 1!0.1",
     );
     assert_ascending(
         Ecosystem::Maven,

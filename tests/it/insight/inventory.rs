@@ -74,6 +74,25 @@ fn every_form_of_sbom_gives_the_same_counts() {
 }
 
 #[test]
+fn versions_agree_however_they_are_written_and_when_one_is_not_given() {
+    for (found, listed, affected) in [
+        ("pkg:golang/stdlib@1.21.0", ["go1.21.0", "v1.21", "1.21.1"], 2),
+        ("pkg:golang/stdlib@1.21.0", ["", "1.20", "1.21.1"], 1),
+        ("pkg:golang/stdlib", ["1.19", "1.20", "1.21.1"], 3),
+        ("pkg:npm/stdlib@1.19", ["1.19", "1.20", "1.21.1"], 0),
+    ] {
+        let scan =
+            results([failed("CVE-2020-0001", json!({"affectedPackages": [{"purl": found}]}))]);
+        let components =
+            listed.map(|it| json!({"name": "stdlib", "version": it, "purl": "pkg:golang/stdlib"}));
+        let (folder, mut server) = Folder::serving(&scan);
+        folder.write_json("sbom", &json!({"bomFormat": "CycloneDX", "components": components}));
+        let answer = server.call("hdf_triage", json!({"sources": "doc.json", "inventory": "sbom"}));
+        assert_includes(&answer["inventory"], json!({"packages": 3, "affected": affected}));
+    }
+}
+
+#[test]
 fn unaffected_is_qualified_where_the_scan_may_not_cover_the_inventory() {
     let folder = folder();
     folder.write_json(
@@ -81,10 +100,13 @@ fn unaffected_is_qualified_where_the_scan_may_not_cover_the_inventory() {
         &json!({"bomFormat": "CycloneDX", "components": [{"name": "other"}]}),
     );
     folder.write_json("code.json", &results([failed("G304", json!({}))]));
+    let clean = merged(read_json(fixtures().join("gosec.json")), json!({"Issues": []}));
+    folder.write_json("clean.json", &clean);
     let mut server = folder.serve();
     for (scan, remark) in [
         ("scan.json", "lacks the packages of 2 findings"),
         ("code.json", "No finding names a package"),
+        ("clean.json", "No finding names a package"),
     ] {
         let answer = server.call("hdf_triage", json!({"sources": scan, "inventory": "sbom.json"}));
         assert_mentions(&answer["notice"], &[remark]);

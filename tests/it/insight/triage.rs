@@ -125,6 +125,66 @@ fn a_package_gets_the_upgrade_that_clears_the_most() {
 }
 
 #[test]
+fn an_upgrade_into_another_release_line_goes_as_far_as_that_line_s_fixes() {
+    for (fixes, expected) in [
+        (&["1.5, 2.1", "2.0"][..], "2.1"),
+        (&["1.5, 2.1", "1.6"], "1.6"),
+        (&["1.5", "2.0"], "2.0"),
+        (&["1.2.2, 1.5.0", "1.2.4"], "1.2.4"),
+        (&["1.2.2, 1.5.0", "1.3.1", "1.4.1, 1.5.3, 2.0.1"], "1.5.3"),
+    ] {
+        let mut scan = read_json(fixtures().join("grype.json"));
+        let (mut matches, mut requirements) = (Vec::new(), Vec::new());
+        for (number, fixes) in (1000..).zip(fixes) {
+            let (id, mut found) = (format!("CVE-2020-{number}"), scan["matches"][0].clone());
+            requirements.push(vulnerable(&id, "pkg:npm/a@1.0", fixes, json!({})));
+            found["artifact"] = json!({"name": "a", "version": "1.0", "purl": "pkg:npm/a@1.0"});
+            found["vulnerability"]["id"] = id.into();
+            found["vulnerability"]["fix"]["versions"] = fixes.split(", ").collect();
+            matches.push(found);
+        }
+        scan["matches"] = matches.into();
+        for document in [scan, results(requirements)] {
+            let (_folder, mut server) = Folder::serving(&document);
+            let answer = server.call("hdf_triage", json!({"sources": "doc.json", "by": "package"}));
+            assert_includes(&answer["items"], json!([{"fix": expected, "clears": fixes.len()}]));
+        }
+    }
+}
+
+#[test]
+fn one_mark_on_several_cves_ranks_them_all_high_and_calls_none_exploited() {
+    let kev = json!({"inKev": true, "dateAdded": "2020-01-01", "dueDate": "2020-02-01"});
+    let score = |source, score| json!({"version": "3.1", "source": source, "baseScore": score});
+    let requirements = [
+        failed("CVE-2020-0009", json!({"epss": epss(0.9)})),
+        failed(
+            "10021",
+            json!({
+                "kev": kev, "tags": {"cve": ["CVE-2020-0001", "CVE-2020-0002"]},
+                "cvss": [score("CVE-2020-0001", 9), score("CVE-2020-0002", 4)], "cwe": ["CWE-79"],
+            }),
+        ),
+        failed(
+            "CVE-2020-0003",
+            json!({"kev": kev, "tags": {"cve": ["CVE-2020-0004"]}, "impact": 0.1}),
+        ),
+    ];
+    let answer = triage(requirements.clone(), json!({}));
+    let items = json!([
+        {"id": "CVE-2020-0003", "kev": true},
+        {"id": "CVE-2020-0001", "kev": null, "cvss": 9},
+        {"id": "CVE-2020-0002", "kev": null, "cvss": 4},
+        {"id": "CVE-2020-0004", "kev": null},
+        {"id": "CVE-2020-0009", "kev": false},
+    ]);
+    assert_includes(&answer["items"], items);
+    assert_mentions(&answer["items"][1]["why"], &["or another CVE", "known exploited"]);
+    let answer = triage(requirements, json!({"by": "weakness"}));
+    assert_includes(&answer["items"], json!([{"id": "CWE-79", "kev": true}]));
+}
+
+#[test]
 fn weaknesses_and_files_count_each_finding_where_it_is() {
     let result = |status, file| json!({"status": status, "codeDesc": "", "startTime": PAST, "resource": "file", "resourceId": file});
     let places = [("failed", "a.go"), ("failed", "./b.go"), ("failed", "b.go"), ("passed", "c.go")];

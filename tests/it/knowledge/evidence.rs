@@ -74,6 +74,35 @@ fn a_gate_on_kev_passes_only_where_the_catalogue_can_speak_for_every_finding() {
 }
 
 #[test]
+fn filters_and_gates_know_a_finding_by_every_name_that_triage_does() {
+    let (index, folder) = (Index::of_fixtures(), scans());
+    let names = json!({"cve": ["CVE-2021-44228"], "ghsaid": ["GHSA-jfh8-c2jp-5v3q"]});
+    let waived = json!({"tags": names, "statusOverrides": [waiver(json!({"status": "passed"}))]});
+    folder.write_json("names.json", &results([failed("SNYK-JAVA-1", waived)]));
+    folder.write_json("tagged.json", &results([failed("CVE-2020-0001", json!({"tags": names}))]));
+    let mut server = serve(&index, folder.path());
+    for sources in [json!(["no-cve.json", "names.json"]), json!(["tagged.json"])] {
+        let answer = server.call("hdf_triage", json!({"sources": sources}));
+        assert_includes(&answer["items"][0], json!({"id": "CVE-2021-44228", "kev": true}));
+        let answer = server.call("hdf_triage", json!({"sources": sources, "by": "weakness"}));
+        let weakness = &answer["items"][0]["id"];
+        for filter in [
+            json!({"kev": true}),
+            json!({"epss": ">0.9"}),
+            json!({"cvss": ">=9"}),
+            json!({"cwe": weakness}),
+            json!({"id": "CVE-2021-44228"}),
+            json!({"id": "CVE-2021-*"}),
+        ] {
+            let rule = json!({"where": merged(json!({"status": "failed"}), filter), "max": 0});
+            let arguments = json!({"sources": sources, "threshold": {"inline": {"rules": [rule]}}});
+            let answer = server.call("hdf_compliance", arguments);
+            assert_mentions(&answer["thresholdVerdict"]["failures"][0], &["1 matched"]);
+        }
+    }
+}
+
+#[test]
 fn an_index_that_cannot_be_read_is_reported_and_passes_nothing() {
     let (index, folder) = (Index::of_fixtures(), scans());
     std::fs::write(index.folder().join("format"), "99").unwrap();

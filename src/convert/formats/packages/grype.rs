@@ -218,7 +218,7 @@ impl<'a> Match<'a> {
             ecosystem: Some(Ecosystem::of(artifact.r#type.unwrap_or_default())),
             purl: present(artifact.purl),
             cpe: present(artifact.cpes.first().and_then(|&cpe| tree.node(cpe).as_str())),
-            fixed_in_version: None,
+            ..AffectedPackage::default()
         }
         .fixed_in(vulnerability.fix.versions.iter().copied());
         Requirement {
@@ -235,9 +235,9 @@ impl<'a> Match<'a> {
             kev: vulnerability
                 .known_exploited
                 .and_then(|listing| known_exploited(tree.node(listing))),
-            affected_packages: package.checked().into_iter().collect(),
             ..requirement
         }
+        .packages(package.checked())
         .rated(if is_negligible { Some("none") } else { vulnerability.severity })
         .describe("default", present(vulnerability.description).or_else(same_id))
         .describe("fix", Some(vulnerability.fix.sentence()))

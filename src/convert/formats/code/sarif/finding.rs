@@ -70,6 +70,7 @@ impl<'r, 'a> Finding<'r, 'a> {
             cpe: text("cpe"),
             fixed_in_version: text("fixedInVersion"),
             purl,
+            ..AffectedPackage::default()
         }
         .checked()
     }

@@ -91,7 +91,6 @@ fn requirement<'a>(
     let requirement = Requirement {
         cvss: found.ratings.iter().filter_map(cvss).collect(),
         epss: found.ratings.iter().find_map(epss),
-        affected_packages: packages.into_iter().collect(),
         status_overrides: verdict(found, time).into_iter().collect(),
         ..Requirement::new(id)
     };
@@ -99,6 +98,7 @@ fn requirement<'a>(
         Some(highest) => requirement.impact(highest),
         None => requirement.rated(None),
     }
+    .packages(packages)
     .title(Some(title))
     .describe("default", Some(prose))
     .describe("fix", found.recommendation)

@@ -201,9 +201,9 @@ impl<'a> Vulnerability<'a> {
         }
         Requirement {
             cvss: self.ratings.iter().flat_map(|(vendor, own)| own.by(vendor)).collect(),
-            affected_packages: self.package(target).into_iter().collect(),
             ..requirement
         }
+        .packages(self.package(target))
     }
 
     fn package(&self, target: &Target<'a>) -> Option<AffectedPackage<'a>> {
@@ -215,8 +215,7 @@ impl<'a> Vulnerability<'a> {
             version: present(self.installed_version),
             ecosystem: Some(Ecosystem::of(kind.as_deref().or(target.r#type).unwrap_or_default())),
             purl: present(purl),
-            cpe: None,
-            fixed_in_version: None,
+            ..AffectedPackage::default()
         }
         .fixed_in(fixes)
         .checked()
