@@ -6,17 +6,22 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use serde::de::value::{
-    BorrowedStrDeserializer, MapAccessDeserializer, MapDeserializer, SeqDeserializer,
+use serde::de::value::{BorrowedStrDeserializer, MapAccessDeserializer, SeqDeserializer};
+use serde::de::{
+    self, Deserialize, DeserializeSeed, Deserializer, Expected, IntoDeserializer, MapAccess,
+    SeqAccess, Unexpected, Visitor,
 };
-use serde::de::{self, Deserialize, Deserializer, IntoDeserializer, SeqAccess, Visitor};
 
 use super::{Kind, Node, NodeId};
 use crate::text::clip;
 
 /// A value that lacks the shape that was asked of it.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct ShapeError {
+pub struct ShapeError(Box<Mismatch>);
+
+/// Boxed, since every field of every converter's structs has a path for it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+struct Mismatch {
     message: String,
     /// The innermost node that was being read.
     node: Option<NodeId>,
@@ -27,15 +32,15 @@ impl ShapeError {
     pub fn located(&self, node: Node<'_>) -> String {
         format!(
             "line {}: {}",
-            node.tree().node(self.node.unwrap_or(node.id())).line(),
-            self.message
+            node.tree().node(self.0.node.unwrap_or(node.id())).line(),
+            self.0.message
         )
     }
 }
 
 impl fmt::Display for ShapeError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
+        f.write_str(&self.0.message)
     }
 }
 
@@ -43,7 +48,10 @@ impl std::error::Error for ShapeError {}
 
 impl de::Error for ShapeError {
     fn custom<T: fmt::Display>(message: T) -> Self {
-        Self { message: clip(&message.to_string(), 200).into_owned(), node: None }
+        Self(Box::new(Mismatch {
+            message: clip(&message.to_string(), 200).into_owned(),
+            node: None,
+        }))
     }
 }
 
@@ -53,7 +61,25 @@ impl<'a> Node<'a> {
     }
 
     fn blame<T>(self, result: Result<T, ShapeError>) -> Result<T, ShapeError> {
-        result.map_err(|error| ShapeError { node: error.node.or(Some(self.id())), ..error })
+        result.map_err(|mut error| {
+            error.0.node.get_or_insert(self.id());
+            error
+        })
+    }
+
+    #[cold]
+    fn is_not(self, expected: &dyn Expected) -> ShapeError {
+        let found = match self.kind() {
+            Kind::Null => Unexpected::Unit,
+            Kind::Bool => Unexpected::Bool(self.as_bool().unwrap_or_default()),
+            Kind::String => Unexpected::Str(self.as_str().unwrap_or_default()),
+            Kind::Number => Unexpected::Other("a number"),
+            Kind::Array => Unexpected::Seq,
+            Kind::Object => Unexpected::Map,
+        };
+        let mut error: ShapeError = de::Error::invalid_type(found, expected);
+        error.0.node = Some(self.id());
+        error
     }
 
     fn visit<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, ShapeError> {
@@ -62,17 +88,17 @@ impl<'a> Node<'a> {
             Kind::Bool => visitor.visit_bool(self.as_bool().unwrap_or_default()),
             Kind::String => visitor.visit_borrowed_str(self.as_str().unwrap_or_default()),
             Kind::Number => visit_number(self.number_text().unwrap_or_default(), visitor),
-            Kind::Array => visitor
-                .visit_seq(SeqDeserializer::new(self.elements().filter(|node| !node.is_null()))),
+            Kind::Array => visitor.visit_seq(self.present_elements()),
             Kind::Object => visitor.visit_map(self.present_members()),
         }
     }
 
-    fn present_members(self) -> impl de::MapAccess<'a, Error = ShapeError> {
-        let present = self.members().filter(|(_, value)| !value.is_null());
-        MapDeserializer::new(
-            present.map(|(name, value)| (BorrowedStrDeserializer::new(name), value)),
-        )
+    fn present_elements(self) -> impl SeqAccess<'a, Error = ShapeError> {
+        SeqDeserializer::new(self.elements().filter(|node| !node.is_null()))
+    }
+
+    fn present_members(self) -> impl MapAccess<'a, Error = ShapeError> {
+        Members { rest: self.members().filter(|(_, value)| !value.is_null()), value: self }
     }
 
     fn visit_as_number<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, ShapeError> {
@@ -82,6 +108,29 @@ impl<'a> Node<'a> {
             }
             _ => self.deserialize_any(visitor),
         }
+    }
+}
+
+struct Members<'a, I> {
+    rest: I,
+    /// That of the last name that was given out.
+    value: Node<'a>,
+}
+
+impl<'a, I: Iterator<Item = (&'a str, Node<'a>)>> MapAccess<'a> for Members<'a, I> {
+    type Error = ShapeError;
+
+    fn next_key_seed<K: DeserializeSeed<'a>>(
+        &mut self,
+        seed: K,
+    ) -> Result<Option<K::Value>, ShapeError> {
+        let Some((name, value)) = self.rest.next() else { return Ok(None) };
+        self.value = value;
+        seed.deserialize(BorrowedStrDeserializer::new(name)).map(Some)
+    }
+
+    fn next_value_seed<V: DeserializeSeed<'a>>(&mut self, seed: V) -> Result<V::Value, ShapeError> {
+        seed.deserialize(self.value)
     }
 }
 
@@ -131,11 +180,22 @@ impl<'a> Deserializer<'a> for Node<'a> {
         _: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, ShapeError> {
-        // serde would fill a struct from an array by position, and so misread it silently.
-        if self.is_array() {
-            return self.blame(Err(de::Error::invalid_type(de::Unexpected::Seq, &"an object")));
+        // serde would also fill a struct from an array by position, and so misread it silently.
+        self.deserialize_map(visitor)
+    }
+
+    fn deserialize_map<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, ShapeError> {
+        match self.kind() {
+            Kind::Object => self.blame(visitor.visit_map(self.present_members())),
+            _ => Err(self.is_not(&"an object")),
         }
-        self.deserialize_any(visitor)
+    }
+
+    fn deserialize_seq<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, ShapeError> {
+        match self.kind() {
+            Kind::Array => self.blame(visitor.visit_seq(self.present_elements())),
+            _ => Err(self.is_not(&"a list")),
+        }
     }
 
     fn deserialize_enum<V: Visitor<'a>>(
@@ -185,7 +245,7 @@ impl<'a> Deserializer<'a> for Node<'a> {
 
     serde::forward_to_deserialize_any! {
         <W: Visitor<'a>>
-        bool i8 i16 i32 f32 char bytes byte_buf unit unit_struct seq tuple tuple_struct map identifier
+        bool i8 i16 i32 f32 char bytes byte_buf unit unit_struct tuple tuple_struct identifier
     }
 }
 
