@@ -9,6 +9,7 @@ mod cli;
 mod convert;
 mod digest;
 mod document;
+mod embedded;
 mod engine;
 #[cfg(any(fuzzing, test))]
 pub mod fuzzing;

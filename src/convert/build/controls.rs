@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use hashbrown::HashMap;
 
+use crate::embedded::embedded;
 use crate::engine::identifiers::nist_family;
 
 /// The controls for a finding that maps to none, by the kind of scanner.
@@ -52,7 +53,7 @@ impl Table {
 
 macro_rules! table {
     ($file:literal) => {
-        LazyLock::new(|| Table::read(include_str!(concat!("../../../mappings/", $file))))
+        LazyLock::new(|| Table::read(embedded!("mappings", $file).text().leak()))
     };
 }
 

@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use crate::document::DocType;
+use crate::embedded::{Embedded, embedded};
 use crate::vocabulary::Vocabulary;
 
 /// A schema's keywords.
@@ -14,35 +15,30 @@ pub type Schema = Map<String, Value>;
 /// What precedes a definition's name in a `$ref`, once the files are joined.
 pub const REF_PREFIX: &str = "#/$defs/";
 
-macro_rules! embed {
-    ($file:literal) => {
-        include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/schemas/", $file))
-    };
-}
-
-const SHARED_FILES: [&str; 5] = [
-    embed!("defs/requirements.json"),
-    embed!("defs/overrides.json"),
-    embed!("defs/vulnerabilities.json"),
-    embed!("defs/components.json"),
-    embed!("defs/provenance.json"),
+const SHARED_FILES: [Embedded; 5] = [
+    embedded!("schemas", "defs/requirements.json"),
+    embedded!("schemas", "defs/overrides.json"),
+    embedded!("schemas", "defs/vulnerabilities.json"),
+    embedded!("schemas", "defs/components.json"),
+    embedded!("schemas", "defs/provenance.json"),
 ];
 
 /// The name that a type's root goes by among the definitions, and the file that holds it.
-fn root_file(doc_type: DocType) -> (&'static str, &'static str) {
+fn root_file(doc_type: DocType) -> (&'static str, Embedded) {
     match doc_type {
-        DocType::Results => ("Results", embed!("hdf-results.schema.json")),
-        DocType::Baseline => ("Baseline", embed!("hdf-baseline.schema.json")),
-        DocType::System => ("System", embed!("hdf-system.schema.json")),
-        DocType::Plan => ("Plan", embed!("hdf-plan.schema.json")),
-        DocType::Amendments => ("Amendments", embed!("hdf-amendments.schema.json")),
+        DocType::Results => ("Results", embedded!("schemas", "hdf-results.schema.json")),
+        DocType::Baseline => ("Baseline", embedded!("schemas", "hdf-baseline.schema.json")),
+        DocType::System => ("System", embedded!("schemas", "hdf-system.schema.json")),
+        DocType::Plan => ("Plan", embedded!("schemas", "hdf-plan.schema.json")),
+        DocType::Amendments => ("Amendments", embedded!("schemas", "hdf-amendments.schema.json")),
         DocType::EvidencePackage => {
-            ("Evidence_Package", embed!("hdf-evidence-package.schema.json"))
+            ("Evidence_Package", embedded!("schemas", "hdf-evidence-package.schema.json"))
         }
-        DocType::Comparison => ("Comparison", embed!("hdf-comparison.schema.json")),
-        DocType::ChangeEvent => {
-            ("Requirement_Change_Event", embed!("hdf-requirement-change-event.schema.json"))
-        }
+        DocType::Comparison => ("Comparison", embedded!("schemas", "hdf-comparison.schema.json")),
+        DocType::ChangeEvent => (
+            "Requirement_Change_Event",
+            embedded!("schemas", "hdf-requirement-change-event.schema.json"),
+        ),
     }
 }
 
@@ -86,16 +82,17 @@ impl Library {
         }
 
         let mut definitions = Map::new();
-        for text in SHARED_FILES {
-            definitions.extend(serde_json::from_str::<File>(text)?.definitions);
+        for file in SHARED_FILES {
+            definitions.extend(serde_json::from_str::<File>(&file.text())?.definitions);
         }
         for &doc_type in DocType::ALL {
-            let (name, text) = root_file(doc_type);
-            let file: File = serde_json::from_str(text)?;
+            let (name, file) = root_file(doc_type);
+            let file: File = serde_json::from_str(&file.text())?;
             definitions.insert(name.to_owned(), file.root.into());
             definitions.extend(file.definitions);
         }
-        let mut relaxations: Vec<Relaxation> = serde_json::from_str(embed!("lenient.json"))?;
+        let mut relaxations: Vec<Relaxation> =
+            serde_json::from_str(&embedded!("schemas", "lenient.json").text())?;
 
         let patches = relaxations.iter_mut().map(|relaxation| &mut relaxation.patch);
         definitions.values_mut().chain(patches).for_each(localize_refs);
