@@ -153,6 +153,8 @@ impl<'a> Scope<'a> {
     pub fn select(&self, filter: &Filter) -> Vec<Position> {
         /// Requirements, for one thread at a time.
         const SHARE: usize = 1024;
+        /// Judging a row of the index takes about as long as reading so much of a document.
+        const BYTES_PER_ROW: usize = 8;
 
         let shares = (0..).zip(&self.baselines).flat_map(|(baseline, scoped)| {
             let count = scoped.baseline.requirements().len();
@@ -160,8 +162,14 @@ impl<'a> Scope<'a> {
                 .step_by(SHARE)
                 .map(move |first| (baseline, scoped, first..count.min(first + SHARE)))
         });
-        let read = self.documents.iter().filter(|_| filter.reads_documents());
-        let bytes = read.map(|document| document.heap_bytes()).sum();
+        let work = |document: &&Document| {
+            if filter.reads_documents() {
+                document.heap_bytes()
+            } else {
+                document.requirement_count() * BYTES_PER_ROW
+            }
+        };
+        let bytes = self.documents.iter().map(work).sum();
         let select = |(baseline, scoped, share): (u32, &ScopedBaseline<'_>, Range<usize>)| {
             let findings =
                 scoped.baseline.requirements_in(share.clone()).map(|it| scoped.judge(it, self.now));
@@ -185,6 +193,9 @@ impl<'a> Scope<'a> {
 
     /// How many different ids the requirements at these positions have.
     pub fn distinct_ids(&self, positions: &[Position]) -> usize {
+        if matches!(self.documents[..], [only] if only.id_count() == only.requirement_count()) {
+            return positions.len();
+        }
         let mut seen: Vec<_> = self.documents.iter().map(|it| vec![false; it.id_count()]).collect();
         let first_in_document = positions.iter().filter_map(|&position| {
             let document = self.baselines[position.baseline as usize].document;

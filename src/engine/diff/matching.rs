@@ -25,9 +25,30 @@ pub struct Match<'a> {
 /// Only requirements with equal keys can pair.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Key<'a> {
-    id: &'a str,
+    id: SortedId<'a>,
     /// The position of the baseline's pair, or [`POOL`].
     group: usize,
+}
+
+/// Orders as the id does. Most ids differ in their first bytes, and a copy of those saves a sort from
+/// reaching all over a large document.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct SortedId<'a> {
+    start: [u64; 2],
+    rest: Option<&'a [u8]>,
+    /// Tells the zeros that pad the start from an id's own.
+    len: usize,
+}
+
+impl<'a> SortedId<'a> {
+    fn new(id: &'a str) -> Self {
+        let mut words = [[0; 8]; 2];
+        let padded = words.as_flattened_mut();
+        let (start, rest) = id.as_bytes().split_at(id.len().min(padded.len()));
+        padded[..start.len()].copy_from_slice(start);
+        let rest = (!rest.is_empty()).then_some(rest);
+        Self { start: words.map(u64::from_be_bytes), rest, len: id.len() }
+    }
 }
 
 /// The group of all baselines without a partner, so that renaming one does not unpair its requirements.
@@ -75,7 +96,10 @@ fn sorted<'a>(document: &'a Document, groups: &HashMap<&str, usize>) -> Vec<Keye
         let name = baseline.name();
         let group = groups.get(name).copied().unwrap_or(POOL);
         keyed.extend(baseline.requirements().map(|requirement| {
-            (Key { id: requirement.id(), group }, Placed { requirement, baseline: name })
+            (
+                Key { id: SortedId::new(requirement.id()), group },
+                Placed { requirement, baseline: name },
+            )
         }));
     }
     // Stable, so repeats stay in document order.
@@ -104,4 +128,21 @@ fn repeats<'a>(old: &[Keyed<'a>], new: &[Keyed<'a>]) -> impl Iterator<Item = Pai
         .by(|each| Some(packages(each)))
         .by(|each| Some(Package::names_of(each.requirement)))
         .finish()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sorted_id_orders_as_its_text_does() {
+        let starts = ["", "a", "é", "fifteen letters", "sixteen letters!"];
+        let ids = starts
+            .map(|start| ["", "\0", "\0\0", "a", "ab", "b"].map(|end| format!("{start}{end}")));
+        for a in ids.as_flattened() {
+            for b in ids.as_flattened() {
+                assert_eq!(SortedId::new(a).cmp(&SortedId::new(b)), a.cmp(b), "{a:?} {b:?}");
+            }
+        }
+    }
 }

@@ -43,8 +43,15 @@ impl<'a> TemporalDiff<'a> {
         let baselines = matching::baselines(old.document, new.document);
         let mut requirements = Vec::with_capacity(new.document.requirement_count());
         matching::requirements(old.document, new.document, &baselines, |found| {
-            requirements.push(RequirementDiff::new(&found, judged_at, times));
+            requirements.push(RequirementDiff::new(&found, judged_at));
         });
+        // In document order, which reads memory several times faster than that of the ids.
+        let mut places: Vec<_> =
+            requirements.iter().map(|it| it.sides.latest().node().id()).zip(0..).collect();
+        places.sort_unstable();
+        for (_, place) in places {
+            requirements[place].explain(times);
+        }
         let summary = requirements.iter().map(|requirement| requirement.state).collect();
         let vulnerabilities = Vulnerabilities::between(old.document, new.document);
         Self { summary, vulnerabilities, requirements, baselines, times }
@@ -59,33 +66,33 @@ impl<'a> TemporalDiff<'a> {
 }
 
 impl<'a> RequirementDiff<'a> {
-    fn new(
-        found: &Match<'a>,
-        [old_time, new_time]: [Timestamp; 2],
-        times: Option<(Timestamp, Timestamp)>,
-    ) -> Self {
+    fn new(found: &Match<'a>, [old_time, new_time]: [Timestamp; 2]) -> Self {
         let sides = found.pair.map(|Placed { requirement, .. }| requirement);
         let status = |requirement, time| Effective::of(requirement, time).status;
-        let (statuses, reasons, is_rerated) = match sides {
-            Pair::Old(old) => (Pair::Old(status(old, old_time)), Vec::new(), false),
-            Pair::New(new) => (Pair::New(status(new, new_time)), Vec::new(), false),
-            Pair::Both(old, new) => (
-                Pair::Both(status(old, old_time), status(new, new_time)),
-                reasons::between(old, new, times),
-                // HDF has no reason for this one.
-                old.severity() != new.severity(),
-            ),
+        let statuses = match sides {
+            Pair::Old(old) => Pair::Old(status(old, old_time)),
+            Pair::New(new) => Pair::New(status(new, new_time)),
+            Pair::Both(old, new) => Pair::Both(status(old, old_time), status(new, new_time)),
         };
-        let state = State::of_statuses(statuses);
         Self {
-            state,
-            has_drifted: state == State::Unchanged && (is_rerated || !reasons.is_empty()),
-            reasons,
+            state: State::of_statuses(statuses),
+            has_drifted: false,
+            reasons: Vec::new(),
             statuses,
             sides,
             baseline: found.pair.latest().baseline,
             is_repeat: found.is_repeat,
         }
+    }
+
+    /// Works out what differs between the sides besides their status.
+    fn explain(&mut self, times: Option<(Timestamp, Timestamp)>) {
+        let Pair::Both(old, new) = self.sides else { return };
+        self.reasons = reasons::between(old, new, times);
+        // HDF has no reason for this one.
+        let is_rerated = old.severity() != new.severity();
+        self.has_drifted =
+            self.state == State::Unchanged && (is_rerated || !self.reasons.is_empty());
     }
 
     pub fn id(&self) -> &'a str {

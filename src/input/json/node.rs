@@ -98,17 +98,17 @@ impl<'a> Node<'a> {
 
     /// The member of an object with this name.
     pub fn get(self, name: &str) -> Option<Self> {
-        let Members { mut rest } = self.members();
-        let text = self.tree.text.as_bytes();
-        while let (Some(key), Some(value)) = (rest.next(), rest.next()) {
-            let key = key.slot();
-            // Comparing lengths first leaves most of the text untouched.
-            if key.extent() == name.len()
-                && key.tag() == Tag::String
-                && &text[key.span()] == name.as_bytes()
-            {
-                return Some(value);
+        let (Elements { tree, mut next, end }, name) = (self.members().rest, name.as_bytes());
+        while next < end {
+            let key = tree.slots[next];
+            // Comparing lengths first leaves most of the text untouched, and first bytes most of the rest.
+            if key.extent() == name.len() && key.tag() == Tag::String {
+                let text = &tree.text.as_bytes()[key.span()];
+                if text.first() == name.first() && text == name {
+                    return Some(tree.node(NodeId::at(next + 1)));
+                }
             }
+            next += 1 + tree.slots[next + 1].width();
         }
         None
     }
