@@ -41,7 +41,8 @@ impl Product {
     pub fn of_tree(tree: Tree, doc_type: DocType, mode: Mode) -> Result<Self, InvalidProduct> {
         let measure = || {
             let mut measured = Measured::default();
-            tree.root().write_pretty(&mut measured).map(|()| measured)
+            let print = |out: &mut dyn Write| tree.root().write_pretty(out);
+            parallel::pipe(tree.heap_bytes(), print, &mut measured).map(|()| measured)
         };
         let (validity, measured) =
             parallel::join(tree.heap_bytes(), || check(tree.root(), doc_type, mode), measure);

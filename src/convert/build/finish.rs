@@ -1,6 +1,7 @@
 //! The last step of every conversion: what no format has to state for itself.
 
 use super::controls::control_type;
+use super::deferred;
 use super::model::{
     Baseline, BaselineDocument, Component, Description, Integrity, Requirement, Results, Tag,
     TestResult, Time,
@@ -61,7 +62,9 @@ impl Product {
                 baseline.results_checksum = Some(job.input_digest.into());
             }
         }
-        Ok(Self { added_count, ..Self::new(&results, item_count, results.undated, job)? })
+        let outline = Self::new(&results, item_count, results.undated, job)?;
+        let tree = deferred::fill(outline.tree, &results.baselines, job.input_bytes)?;
+        Ok(Self { tree, added_count, ..outline })
     }
 
     pub(in crate::convert) fn of_baseline(

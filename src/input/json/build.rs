@@ -15,10 +15,13 @@ use super::tree::{Slot, Tag, Tree};
 const RAW_VALUE: &str = "$serde_json::private::RawValue";
 
 impl Tree {
+    /// Offsets have 32 bits.
+    pub const MAX_BUILT_BYTES: usize = u32::MAX as usize;
+
     /// `None` if the tree would hold more than `max_bytes`.
     pub fn build(value: &impl Serialize, max_bytes: usize) -> Result<Option<Self>> {
         let tree = Self { text: String::with_capacity(2048), slots: Vec::with_capacity(128) };
-        let max_bytes = max_bytes.min(u32::MAX as usize);
+        let max_bytes = max_bytes.min(Self::MAX_BUILT_BYTES);
         let mut builder = Builder { tree, depth: 0, max_bytes };
         let built = value.serialize(&mut builder);
         if builder.is_overgrown() {

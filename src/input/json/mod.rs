@@ -15,6 +15,7 @@ mod print;
 mod scan;
 mod ser;
 mod shadow;
+mod splice;
 mod tape;
 mod tree;
 
@@ -24,6 +25,7 @@ pub use parse::{MAX_DEPTH, PADDING, ParseError};
 pub use patch::Patched;
 pub use pointer::Pointer;
 pub use print::{Outgrown, print_within, room_for};
+pub use splice::Splicer;
 pub use tree::Tree;
 
 #[cfg(test)]

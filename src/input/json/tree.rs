@@ -123,6 +123,10 @@ impl Slot {
 
     /// How many slots this value takes, its own included.
     pub fn width(self) -> usize {
-        if matches!(self.tag(), Tag::Array | Tag::Object) { self.extent() + 1 } else { 1 }
+        if self.is_container() { self.extent() + 1 } else { 1 }
+    }
+
+    pub fn is_container(self) -> bool {
+        matches!(self.tag(), Tag::Array | Tag::Object)
     }
 }

@@ -7,8 +7,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::convert::build::{
-    AffectedPackage, Baseline, Component, Cvss, Ecosystem, Epss, Fallback, Kev, Requirement,
-    Results, TestResult, Time, Tool, labelled, present, scanner_time,
+    AffectedPackage, Baseline, Component, Cvss, Deferred, Ecosystem, Epss, Fallback, Kev,
+    Requirement, Results, TestResult, Time, Tool, labelled, present, scanner_time,
 };
 use crate::convert::converter::{Reader, Score, expect_member, read};
 use crate::convert::{ConvertError, Converter, Job};
@@ -28,8 +28,8 @@ pub static CONVERTER: Converter = Converter {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 struct Report<'a> {
-    matches: Vec<Record<Match<'a>>>,
-    ignored_matches: Vec<Record<Match<'a>>>,
+    matches: Vec<NodeId>,
+    ignored_matches: Vec<NodeId>,
     source: Source,
     descriptor: Descriptor<'a>,
 }
@@ -155,14 +155,18 @@ fn convert<'a>(root: Node<'a>, _: &mut Job) -> Result<Results<'a>, ConvertError>
     let name = present(image.user_input).unwrap_or("Grype Scan".into());
     let timestamp = report.descriptor.timestamp.and_then(scanner_time);
 
-    let open = report.matches.iter().map(|found| (found, "Grype", Status::Failed));
-    let ignored = report
-        .ignored_matches
-        .iter()
-        .map(|found| (found, "Grype-Ignored-Match", Status::NotReviewed));
-    let mut requirements = Vec::new();
-    for (found, prefix, status) in open.chain(ignored) {
-        let (record, id) = (tree.node(found.node), found.value.vulnerability.id);
+    let listed = |list: Vec<NodeId>, prefix, status| {
+        list.into_iter().map(move |id| (tree.node(id), prefix, status))
+    };
+    let records = listed(report.matches, "Grype", Status::Failed).chain(listed(
+        report.ignored_matches,
+        "Grype-Ignored-Match",
+        Status::NotReviewed,
+    ));
+    let (target_name, time) = (name.clone(), timestamp.unwrap_or(Time::UNSET));
+    let deferred = Deferred::new(records.collect(), move |&(record, prefix, status)| {
+        let found: Match = read(record)?;
+        let id = found.vulnerability.id;
         if id.is_empty() {
             return Err(ConvertError::Refused(format!(
                 "line {}: a match has no vulnerability id",
@@ -170,15 +174,11 @@ fn convert<'a>(root: Node<'a>, _: &mut Job) -> Result<Results<'a>, ConvertError>
             )));
         }
         let requirement = Requirement::automated(format!("{prefix}/{id}"))
-            .title(Some(format!("Grype found a vulnerability to {id} in {name}")))
+            .title(Some(format!("Grype found a vulnerability to {id} in {target_name}")))
             .record(record)
-            .result(TestResult::new(
-                status,
-                found.value.summary(tree),
-                timestamp.unwrap_or(Time::UNSET),
-            ));
-        requirements.push(found.value.fill_in(requirement, tree));
-    }
+            .result(TestResult::new(status, found.summary(tree), time));
+        Ok(found.fill_in(requirement, tree))
+    });
 
     let component =
         match image.repo_digests.first().or(image.tags.first()).copied().or(image.image_id) {
@@ -194,7 +194,7 @@ fn convert<'a>(root: Node<'a>, _: &mut Job) -> Result<Results<'a>, ConvertError>
         timestamp,
         tool: Tool::new("Grype", report.descriptor.version),
         components: vec![component],
-        baselines: vec![Baseline::new(name, requirements)],
+        baselines: vec![Baseline { deferred, ..Baseline::new(name, Vec::new()) }],
         ..Results::default()
     })
 }
