@@ -33,6 +33,50 @@ fn a_conversion_is_summed_up_labelled_and_strictly_valid() {
     assert_mentions(&without_components["notice"], &["no components", "labels", "componentId"]);
 }
 
+/// Hosts with these numbers of items, whose ids count up through the file. Each item is a line of 1 KB.
+fn nessus_scan(items_by_host: &[usize]) -> String {
+    let (mut ids, padding) = (0.., "é".repeat(500));
+    let mut item = |_| {
+        let id = ids.next().unwrap();
+        format!(
+            "<ReportItem severity=\"2\" pluginID=\"{id}\"><description>{id}{padding}</description></ReportItem>\n"
+        )
+    };
+    let mut host = |&count| {
+        format!(
+            "<ReportHost name=\"h\">{}</ReportHost>",
+            (0..count).map(&mut item).collect::<String>()
+        )
+    };
+    let hosts: String = items_by_host.iter().map(&mut host).collect();
+    format!("<NessusClientData_v2><Report>{hosts}</Report></NessusClientData_v2>")
+}
+
+#[test]
+fn a_scan_that_several_threads_convert_is_whole_and_in_order() {
+    let items_by_host = [33, 0, 2_100, 1, 32, 0];
+    let folder = Folder::new();
+    let mut server = folder.write("scan", nessus_scan(&items_by_host)).serve_writing();
+    let made = server.call("hdf_convert", json!({"source": "scan", "output": "made.json"}));
+    let (document, mut ids) = (folder.read_json("made.json"), 0..);
+    for (host, count) in items_by_host.into_iter().enumerate() {
+        let requirements = document["baselines"][host]["requirements"].as_array().unwrap();
+        assert_eq!(requirements.len(), count.max(1));
+        for (requirement, id) in requirements[..count].iter().zip(&mut ids) {
+            assert_eq!(requirement["id"], id.to_string());
+            assert_mentions(&requirement["results"][0]["codeDesc"], &[&format!("{id}é")]);
+        }
+    }
+    // The handle holds the hash that was taken while printing, and a new server checks it against the file.
+    assert_eq!(folder.serve().call("hdf_open", json!({"source": made["handle"]}))["valid"], true);
+    assert_eq!(server.ids("scan", json!({"id": "2134", "search": "2134"})), ["2134"]);
+
+    let without_id = |scan: String, id| scan.replace(&format!("pluginID=\"{id}\""), "");
+    folder.write("scan", [63, 64, 2_100].into_iter().fold(nessus_scan(&items_by_host), without_id));
+    let error = server.error("hdf_convert", json!({"source": "scan"}));
+    assert_mentions(&error["message"], &["line 64: a report item has no"]);
+}
+
 #[test]
 fn vex_becomes_amendments_and_a_named_format_hands_sarif_over() {
     let mut server = Server::on_fixtures();
