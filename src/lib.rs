@@ -4,7 +4,6 @@
 //! Imports point one way: `cli` → `tools` → `server` → `workspace` → `convert`, `knowledge` →
 //! `engine` → `document` → `input`. `docs/architecture.md` says what each layer knows.
 
-mod allocator;
 mod cli;
 mod convert;
 mod digest;

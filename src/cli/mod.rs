@@ -101,7 +101,6 @@ enum CliError {
 /// Runs the `hdf` command with this process's arguments and environment.
 #[must_use]
 pub fn run() -> ExitCode {
-    crate::allocator::release_large_blocks();
     // This is how clients start the server, and setting up the parser is a good part of starting.
     if std::env::args_os().skip(1).eq(["mcp"]) {
         return exit_code(mcp::Mcp::default().run());
