@@ -52,6 +52,12 @@ impl<'a, A: Application> Exchanges<'a, A> {
 
     fn request_begins(&mut self) -> io::Result<bool> {
         self.allow(self.shared.options.limits.idle_time);
+        // Some clients send a line ending after a body, and are idle all the same.
+        for ending in *b"\r\n" {
+            if self.socket.fill_buf()?.first() == Some(&ending) {
+                self.socket.consume(1);
+            }
+        }
         Ok(!self.socket.fill_buf()?.is_empty() && self.seat.enter(Phase::Transferring))
     }
 

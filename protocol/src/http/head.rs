@@ -41,12 +41,7 @@ impl Headers {
 
 /// Reads up to the body, and no further.
 pub(super) fn read_head(input: &mut impl BufRead) -> Result<Head, Refusal> {
-    let mut bytes = read_section(input)?;
-    // Some clients send a line ending after a body.
-    if bytes == b"\r\n" {
-        bytes = read_section(input)?;
-    }
-    parse(&bytes)
+    parse(&read_section(input)?)
 }
 
 /// Reads lines up to an empty one.

@@ -45,7 +45,11 @@ fn eventually(mut holds: impl FnMut() -> bool) {
 
 #[test]
 fn an_idle_connection_is_closed() {
-    Running::within(Limits { idle_time: SHORT, ..patient() }).connect().assert_closes();
+    let server = Running::within(Limits { idle_time: SHORT, ..patient() });
+    server.connect().assert_closes();
+    let mut wire = server.connect();
+    assert_eq!(wire.ask(format!("{}\r\n", post(&[], PING))).status, 200);
+    wire.assert_closes();
 }
 
 #[test]
