@@ -225,7 +225,7 @@ fn only_the_reply_s_own_volatile_texts_are_masked() {
 fn another_server_that_writes_where_it_runs_does_not_reach_the_root() {
     let recording = Recording::new();
     recording.record(&[]).request("ping", json!({}));
-    let script = r#"read l; touch written ../written; echo '{"jsonrpc":"2.0","id":1,"result":{}}'"#;
+    let script = r#"read l; touch written ../written; test "$HDF_KB_DIR" = "$KNOWN" && echo '{"jsonrpc":"2.0","id":1,"result":{}}'"#;
     recording.scans.write("tools/server.sh", script);
     let before = recording.scans.snapshot();
     let mut command = hdf();
@@ -233,6 +233,8 @@ fn another_server_that_writes_where_it_runs_does_not_reach_the_root() {
         .current_dir(recording.scans.path().join("tools"))
         .arg("replay")
         .arg(recording.transcripts.path());
+    let index = recording.scans.path().canonicalize().unwrap().join("tools/index");
+    command.env("HDF_KB_DIR", "index").env("KNOWN", index);
     let output = command.args(["--", "/bin/sh", "server.sh"]).output().unwrap();
     assert!(output.status.success(), "{output:?}");
     assert_eq!(recording.scans.snapshot(), before);
@@ -270,8 +272,14 @@ fn a_server_that_ends_stalls_or_babbles_fails() {
         );
     }
     let recorded = recording.text();
-    for script in ["echo hello", "echo {}", "echo []", r#"echo '{"jsonrpc":"2.0","id":1}'"#, twice]
-    {
+    for script in [
+        "echo hello",
+        "echo {}",
+        "echo []",
+        r#"echo '{"jsonrpc":"2.0","id":1}'"#,
+        r#"echo '{"jsonrpc":"2.0","id":99,"result":{}}'"#,
+        twice,
+    ] {
         let arguments = ["--update", "--", "/bin/sh", "-c", script];
         recording.assert_replays(&arguments, false, &["nothing was updated"]);
         assert_eq!(recording.text(), recorded);

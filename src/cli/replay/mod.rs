@@ -104,7 +104,7 @@ impl Replay {
         if self.update && !report.mismatches.is_empty() {
             if let Some(line) = report.unfit {
                 return Err(format!(
-                    "line {line}: the server did not send one JSON-RPC reply, so nothing was updated; replay without --update to see what it sent"
+                    "line {line}: the server did not send one JSON-RPC reply to it, so nothing was updated; replay without --update to see what it sent"
                 ));
             }
             let text = transcript.to_text().map_err(|error| error.to_string())?.into_bytes();

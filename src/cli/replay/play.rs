@@ -1,5 +1,6 @@
 //! Playing one connection's messages to a server, and judging each reply.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use serde_json::Value;
@@ -56,7 +57,7 @@ impl Player<'_> {
             let outcome = self.rules.compare(expected.as_ref(), found.as_ref());
             report.note(step.line, step.message.label(), outcome.differences);
             report.replies += usize::from(found.is_some());
-            if found.as_ref().is_some_and(|reply| !is_json_rpc(reply)) {
+            if found.as_ref().is_some_and(|reply| !answers(reply, &step.message)) {
                 report.unfit.get_or_insert(step.line);
             }
             renamed.extend(outcome.renamed);
@@ -112,13 +113,20 @@ fn would_download(message: &Message) -> bool {
     message.calls().iter().any(|call| call.tool().is_some_and(downloads))
 }
 
-fn is_json_rpc(reply: &Value) -> bool {
+/// Whether it is JSON-RPC, and has no id but the message's.
+fn answers(reply: &Value, message: &Message) -> bool {
+    fn parts(value: &Value) -> &[Value] {
+        value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
+    }
+    let sent = as_value(message.bytes().unwrap_or_default());
+    let sent_ids: HashSet<_> = parts(&sent).iter().map(|request| &request["id"]).collect();
     let is_response = |it: &Value| {
-        it["jsonrpc"] == "2.0" && it.get("result").is_some() != it.get("error").is_some()
+        let is_error = it.get("error").is_some();
+        it["jsonrpc"] == "2.0"
+            && it.get("result").is_some() != is_error
+            && (sent_ids.contains(&it["id"]) || (is_error && it["id"].is_null()))
     };
-    reply
-        .as_array()
-        .map_or_else(|| is_response(reply), |all| !all.is_empty() && all.iter().all(is_response))
+    !parts(reply).is_empty() && parts(reply).iter().all(is_response)
 }
 
 /// What is no JSON is compared as text.

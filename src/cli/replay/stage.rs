@@ -57,6 +57,9 @@ impl Stage {
         }
         let index = own_index.map(|(index, _)| index);
         let index = index.or_else(|| Some(folder.join(header.index.as_ref()?)));
+        // Another server may start in another folder.
+        let index = index.or_else(|| Some(std::env::var_os("HDF_KB_DIR")?.into()));
+        let index = index.and_then(|index| std::path::absolute(index).ok());
 
         let root = copy.unwrap_or_else(|| plan.root.to_owned());
         let settings = header.settings.variables().map(|(name, value)| (name, value.into()));
