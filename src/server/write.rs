@@ -3,7 +3,7 @@
 use hashbrown::HashSet;
 use serde::{Deserialize, Serialize};
 
-use super::budget::Notices;
+use super::budget::{Notices, size_of_json};
 use super::error::{Code, ToolError};
 use super::tool::Context;
 use crate::document::Document;
@@ -129,6 +129,45 @@ pub fn deliver(
         would_fail,
         ..keep(workspace, &product, None, notices)
     })
+}
+
+/// A delivery for a reply that has pages. Only the first page writes, and yet the pages have to end
+/// at the same rows whether they tell of a written file or not.
+#[derive(Default)]
+pub struct PagedDelivery {
+    pub delivery: Option<Delivery>,
+    pub notices: Notices,
+    output_bytes: usize,
+}
+
+impl PagedDelivery {
+    /// Without a product, there is nothing to tell.
+    pub fn make(
+        context: &Context,
+        product: Option<Product>,
+        destination: &Destination,
+        input_paths: &[&str],
+        page: i64,
+    ) -> Result<Self, ToolError> {
+        let mut made = Self { output_bytes: size_of_json(&destination.output), ..Self::default() };
+        let Some(product) = product else { return Ok(made) };
+        made.delivery = Some(if page == 0 {
+            deliver(context, product, destination, input_paths, &mut made.notices)?
+        } else {
+            keep(&context.workspace, &product, None, &mut made.notices)
+        });
+        Ok(made)
+    }
+
+    /// The bytes to keep free on every page. They are the same with any output of a usual length, or none.
+    pub fn room(&self) -> usize {
+        const USUAL_BYTES: usize = 800;
+        const USUAL_OUTPUT_BYTES: usize = 120;
+
+        // The path stands once as it is, and once in base64 in the handle.
+        let allowed = USUAL_BYTES + 3 * self.output_bytes.saturating_sub(USUAL_OUTPUT_BYTES);
+        allowed.max(size_of_json(&(&self.delivery, self.notices.finish(""))))
+    }
 }
 
 /// Writes the product; or in a preview, gives the error that writing would end in. A path that leaves

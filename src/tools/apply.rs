@@ -13,7 +13,7 @@ use crate::server::budget::{Ceiling, List, Notices, Packer, Page, Paging, Row};
 use crate::server::error::{Code, ToolError};
 use crate::server::sources::{self, SourceArgument, require_type, require_valid};
 use crate::server::tool::{Context, Profile, Reply, Tool, WRITES};
-use crate::server::write::{self, Delivery, Destination, Product};
+use crate::server::write::{self, Delivery, Destination, PagedDelivery, Product};
 use crate::text::{counted, quoted};
 use crate::time::Timestamp;
 use crate::workspace::{Content, Loaded, Reading};
@@ -59,7 +59,7 @@ struct Args {
 #[serde(rename_all = "camelCase")]
 struct Answer<'a> {
     #[serde(flatten)]
-    delivery: &'a Delivery,
+    delivery: Option<&'a Delivery>,
     #[serde(skip_serializing_if = "Option::is_none")]
     converted_from: Option<&'static str>,
     #[serde(flatten)]
@@ -100,16 +100,12 @@ pub struct Application<'a> {
 }
 
 fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> {
-    let mut args: Args = arguments.parse()?;
+    let args: Args = arguments.parse()?;
     let workspace = &context.workspace;
     let (results, amendments) =
         (args.results.open(workspace, "results")?, args.amendments.open(workspace, "amendments")?);
     let inputs = [results.path.as_str(), &amendments.path];
     write::check_output(workspace, &args.destination, &inputs)?;
-    if args.page != 0 {
-        // The first page has written the file.
-        args.destination.output = None;
-    }
 
     let mut notices = Notices::default();
     let application = Application {
@@ -120,19 +116,25 @@ fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> 
     let reread = || workspace.read(&results.path).ok();
     let Applied { product, effect, unmatched } =
         application.run(reread, workspace.now(), &mut notices)?;
-    let delivery = write::deliver(context, product, &args.destination, &inputs, &mut notices)?;
+    let delivered =
+        PagedDelivery::make(context, Some(product), &args.destination, &inputs, args.page)?;
 
-    let packer = Packer::new(Ceiling::CONCISE, args.page, "unmatched overrides", notices);
+    let packer = Packer {
+        spare: delivered.room(),
+        ..Packer::new(Ceiling::CONCISE, args.page, "unmatched overrides", notices)
+    };
     let converted_from = results.content.converted_from();
-    let answer =
+    let mut answer =
         packer.pack([List::Paged(&unmatched)], |Page { lists: [unmatched], paging }| Answer {
-            delivery: &delivery,
+            delivery: None,
             converted_from,
             effect,
             unmatched,
             paging,
         })?;
-    Reply::new(&answer, format!("{effect}. {}", delivery.gist()))
+    answer.delivery = delivered.delivery.as_ref();
+    answer.paging.lead_with(&delivered.notices);
+    Reply::new(&answer, format!("{effect}. {}", answer.delivery.map_or("", Delivery::gist)))
 }
 
 impl<'a> Application<'a> {

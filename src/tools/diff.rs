@@ -14,7 +14,7 @@ use crate::server::budget::{self, List, Notices, Packer, Page, Paging, Rows, Ver
 use crate::server::error::{Code, ToolError};
 use crate::server::sources::{self, SourceArgument};
 use crate::server::tool::{Context, Profile, READ_ONLY, Reply, Tool};
-use crate::server::write::{self, Delivery, Destination, Product};
+use crate::server::write::{self, Delivery, Destination, PagedDelivery, Product};
 use crate::text::{Decimal, counted};
 use crate::vocabulary::Vocabulary;
 use crate::workspace::Content;
@@ -144,14 +144,12 @@ fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> 
     let new = snapshot(&to.content, mode).map_err(|error| error.in_slot("to"))?;
     let comparison = Comparison::new(mode, old, new, context.workspace.now());
 
-    let mut notices = Notices::default();
     // The document holds both inputs whole, so it is built only on request.
-    let delivery = if args.destination.output.is_some() || args.destination.dry_run {
-        let (product, inputs) = (product(&comparison, old, new)?, [&*from.path, &*to.path]);
-        Some(write::deliver(context, product, &args.destination, &inputs, &mut notices)?)
-    } else {
-        None
-    };
+    let is_wanted = args.destination.output.is_some() || args.destination.dry_run;
+    let product = is_wanted.then(|| product(&comparison, old, new)).transpose()?;
+    let inputs = [&*from.path, &*to.path];
+    let delivered = PagedDelivery::make(context, product, &args.destination, &inputs, args.page)?;
+    let mut notices = Notices::default();
     notices.extend(notes(&comparison, [("from", &from.content), ("to", &to.content)]));
     let verbosity = Verbosity::read(args.verbosity.as_deref(), &mut notices);
 
@@ -162,10 +160,11 @@ fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> 
     let packer = Packer {
         advice: if verbosity == Verbosity::Full { "verbosity=concise fits more." } else { "" },
         capped: kept < summary.changed(),
+        spare: delivered.room(),
         ..Packer::new(verbosity.ceiling(), args.page, "changes", notices)
     };
     let rows = changed_rows(&comparison, verbosity, kept);
-    let answer =
+    let mut answer =
         packer.pack([List::Paged(&*rows)], |Page { lists: [changes], paging }| Answer {
             from_handle: &handles[0],
             to_handle: &handles[1],
@@ -175,10 +174,12 @@ fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> 
             vulnerabilities: comparison.vulnerabilities(),
             total: summary.changed(),
             returned: changes.len(),
-            delivery: delivery.as_ref(),
+            delivery: None,
             paging,
             changes,
         })?;
+    answer.delivery = delivered.delivery.as_ref();
+    answer.paging.lead_with(&delivered.notices);
     let total = counted(answer.total, "change");
     let advisories = answer.vulnerabilities.map(|counts| format!(" {counts}.")).unwrap_or_default();
     let returned = answer.returned;

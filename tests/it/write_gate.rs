@@ -204,3 +204,36 @@ fn with_the_gate_shut_the_whole_chain_works_by_handles() {
     assert_includes(&server.call("hdf_compliance", json!({"source": amended})), expected);
     assert_eq!(folder.snapshot(), before);
 }
+
+#[test]
+fn pages_end_at_the_same_rows_whether_they_write_or_not() {
+    let ids: Vec<_> = (1000..1400).map(|number| format!("R-{number}")).collect();
+    let folder = Folder::new();
+    folder.write_json("old.json", &results([failed("R-1000", json!({"impact": 0}))]));
+    folder.write_json("new.json", &results(ids.iter().map(|id| failed(id, json!({})))));
+    let waivers = ids
+        .iter()
+        .map(|id| waiver(json!({"requirementId": format!("no {id}"), "status": "passed"})));
+    folder.write_json("waivers.json", &amendments(waivers));
+    for (tool, arguments, list) in [
+        ("hdf_diff", json!({"from": "old.json", "to": "new.json"}), "/changes"),
+        (
+            "hdf_apply_amendment",
+            json!({"results": "new.json", "amendments": "waivers.json"}),
+            "/unmatched",
+        ),
+    ] {
+        let rows = |page: &Value| page.pointer(list).unwrap().clone();
+        let plain = folder.serve().pages(tool, &arguments);
+        assert!(plain.len() > 2, "{tool}");
+        let all = folder.serve().gather(tool, &arguments, list);
+        let with = |output: String| merged(arguments.clone(), json!({"output": output}));
+        // The second finds that the file exists, and says so in a preview.
+        for mut server in [folder.serve_writing(), folder.serve()] {
+            let pages = server.pages(tool, &with(format!("{tool}.json")));
+            assert!(pages.iter().map(rows).eq(plain.iter().map(rows)), "{tool}");
+        }
+        let long = format!("{}{tool}-long.json", "./".repeat(400));
+        assert_eq!(folder.serve_writing().gather(tool, &with(long), list), all);
+    }
+}

@@ -84,6 +84,13 @@ pub struct Paging {
     notice: Option<String>,
 }
 
+impl Paging {
+    /// Puts these before the notice. They have to fit in [`Packer::spare`].
+    pub fn lead_with(&mut self, notices: &Notices) {
+        self.notice = notices.finish(self.notice.as_deref().unwrap_or_default());
+    }
+}
+
 pub struct Packer<'a> {
     pub ceiling: Ceiling,
     /// Counted from 0.
@@ -95,11 +102,13 @@ pub struct Packer<'a> {
     pub notices: Notices,
     /// The tool has already left rows out, and says so in `notices`.
     pub capped: bool,
+    /// Bytes to leave free, for what the tool adds to the packed reply.
+    pub spare: usize,
 }
 
 impl<'a> Packer<'a> {
     pub fn new(ceiling: Ceiling, page: i64, noun: &'a str, notices: Notices) -> Self {
-        Self { ceiling, page, noun, advice: "", notices, capped: false }
+        Self { ceiling, page, noun, advice: "", notices, capped: false, spare: 0 }
     }
 
     /// [`Self::pack_any`] for a fixed number of lists.
@@ -123,7 +132,7 @@ impl<'a> Packer<'a> {
         let stand_ins = vec![vec![RawValue::from_string("0".to_owned())?]; lists.len()];
         let paging = Paging { notice: self.notices.finish(self.advice), ..Paging::default() };
         let surroundings = size_of_json(&reply(Page { lists: stand_ins, paging })) + PAGING_RESERVE;
-        let mut room = self.ceiling.bytes().saturating_sub(surroundings);
+        let mut room = self.ceiling.bytes().saturating_sub(surroundings + self.spare);
 
         let mut filled = vec![Vec::new(); lists.len()];
         let mut paged = Vec::new();
