@@ -36,19 +36,21 @@ pub fn is_vulnerability(requirement: Requirement<'_>) -> bool {
     own_advisory(requirement).is_some() || cites_cve(requirement)
 }
 
-/// The id without a converter's prefix, if it is that of an advisory.
+/// The id, if it is that of an advisory or its finding is about a package.
 fn own_advisory(requirement: Requirement<'_>) -> Option<&str> {
-    let id = requirement.id();
+    let has_package = || requirement.node().list("affectedPackages").next().is_some();
+    published(requirement.id()).or_else(|| has_package().then(|| requirement.id()))
+}
+
+/// The id without a converter's prefix, if it is that of a database. Only such an id means the same
+/// flaw wherever it stands.
+fn published(id: &str) -> Option<&str> {
     let bare = id.rsplit('/').next().unwrap_or(id);
     // Other databases number by year, as in `Grype/ACME-2020-1`; rules such as `Trivy/AVD-DS-0001` do not.
     let is_year = |part: &str| matches!(part.parse(), Ok(1990..2100));
     let has_year = |name: &str| name.split('-').nth(1).is_some_and(is_year);
-    if DATABASES.iter().any(|database| bare.starts_with(database))
-        || unprefixed_advisory(id).is_some_and(has_year)
-    {
-        return Some(bare);
-    }
-    requirement.node().list("affectedPackages").next().map(|_| id)
+    let is_known = DATABASES.iter().any(|database| bare.starts_with(database));
+    (is_known || unprefixed_advisory(id).is_some_and(has_year)).then_some(bare)
 }
 
 /// What some findings tell of each other's advisories: one scanner may give a GHSA's CVE, and
@@ -62,11 +64,16 @@ impl Advisories {
     pub fn among<'a>(requirements: impl Iterator<Item = Requirement<'a>>) -> Self {
         let mut cves_by_id: HashMap<String, BTreeSet<String>> = HashMap::new();
         for requirement in requirements {
-            let Some(own) = own_advisory(requirement) else { continue };
+            if own_advisory(requirement).is_none() {
+                continue;
+            }
             let cves = cves(requirement);
             // With more, nothing says which GHSA is which CVE.
             let synonyms = requirement.tag("ghsaid").filter(|_| cves.len() == 1);
-            for id in synonyms.chain([own]).filter(|id| cves_in(id).next().is_none()) {
+            for id in synonyms
+                .chain(published(requirement.id()))
+                .filter(|id| cves_in(id).next().is_none())
+            {
                 cves_by_id.entry_ref(id).or_default().extend(cves.iter().map(Cow::to_string));
             }
         }

@@ -131,20 +131,21 @@ impl<'s> Evidence<'s> {
     }
 
     pub fn cvss(self, finding: &Finding<'_>, ids: &[Cow<'_, str>]) -> Vec<Option<Fact<f64>>> {
-        let requirement = finding.requirement;
-        let mut own_scores: HashMap<_, f64> = HashMap::new();
-        for (source, score) in requirement.cvss_scores().filter(|_| ids.len() > 1) {
-            for cve in cves_in(source.unwrap_or_default()) {
-                own_scores.entry(cve).and_modify(|own| *own = own.max(score)).or_insert(score);
-            }
-        }
-        let highest = requirement.cvss();
-        let stated = |position: usize| {
-            let own = ids.get(position).and_then(|id| own_scores.get(&**id).copied());
-            own.or(highest).map(|score| self.stated(finding, score, None))
-        };
+        let stated = stated_cvss(finding.requirement, ids).into_iter();
+        let stated = stated.map(|score| Some(self.stated(finding, score?, None)));
         let indexed = facts(self.ratings_table(), ids, |rating| rating.cvss);
-        indexed.into_iter().enumerate().map(|(at, fact)| fact.or_else(|| stated(at))).collect()
+        indexed.into_iter().zip(stated).map(|(indexed, stated)| indexed.or(stated)).collect()
+    }
+
+    /// For a filter, the score of each of a finding's advisories. The document comes first, since its
+    /// score may be adjusted to the product or the site.
+    pub fn cvss_for_filter(self, requirement: Requirement<'_>) -> Vec<Option<f64>> {
+        let ids = self.advisories(requirement);
+        let mut scores = stated_cvss(requirement, &ids);
+        for (score, id) in scores.iter_mut().zip(&ids) {
+            *score = score.or_else(|| self.rating(id)?.cvss);
+        }
+        scores
     }
 
     /// The numbers of the weaknesses that the finding names; failing that, those of its CVEs in the index.
@@ -156,21 +157,13 @@ impl<'s> Evidence<'s> {
         if !own.is_empty() {
             return own;
         }
-        let indexed = self.ratings(requirement).flatten().flat_map(|rating| &rating.cwes);
-        indexed.flat_map(|cwe| cwe_numbers(cwe)).collect()
+        let of_cve =
+            |id: &Cow<'_, str>| self.indexed_weaknesses(id).map(|number| -> &'r str { number });
+        self.advisories(requirement).iter().flat_map(of_cve).collect()
     }
 
-    /// The finding's highest score; failing that, the highest of its CVEs in the index. The document
-    /// comes first, since its score may be adjusted to the product or the site.
-    pub fn highest_cvss(self, requirement: Requirement<'_>) -> Option<f64> {
-        let indexed = || self.ratings(requirement).filter_map(|it| it?.cvss).reduce(f64::max);
-        requirement.cvss().or_else(indexed)
-    }
-
-    /// Whether the finding has advisories, and the index rates each of them in this way.
-    pub fn rates_all(self, requirement: Requirement<'_>, has: fn(&Rating) -> bool) -> bool {
-        let mut ratings = self.ratings(requirement).peekable();
-        ratings.peek().is_some() && ratings.all(|rating| rating.is_some_and(has))
+    pub fn indexed_weaknesses(self, cve: &str) -> impl Iterator<Item = &'s str> + use<'s> {
+        self.rating(cve).into_iter().flat_map(|it| &it.cwes).flat_map(|cwe| cwe_numbers(cwe))
     }
 
     /// Whether any of the finding's CVEs is known to be exploited.
@@ -193,18 +186,22 @@ impl<'s> Evidence<'s> {
         self.epss_table().is_some()
     }
 
-    /// For the `kev` and `epss` feeds that have been consulted, a sentence on how old each is.
+    /// For the feeds that have been consulted, a sentence on how old each is.
     pub fn ages(self) -> Vec<String> {
         fn date<T>(cell: &OnceLock<Lookup<T>>) -> Option<Timestamp> {
             cell.get()?.as_ref().ok()?.as_ref()?.date
         }
-        let Consulted { exploited, epss, .. } = &self.scope.consulted;
+        let Consulted { exploited, epss, ratings, .. } = &self.scope.consulted;
         let sentence = |(field, date): (&str, Option<Timestamp>)| {
             let (day, age) = (date?.strftime("%F"), time::days_between(date?, self.scope.now));
             let age = crate::text::counted(age, "day");
             Some(format!("{field} uses the knowledge index's feed of {day}, {age} old."))
         };
-        [("kev", date(exploited)), ("epss", date(epss))].into_iter().filter_map(sentence).collect()
+        let ratings = ("What a finding lacks of cvss or cwe", date(ratings));
+        [("kev", date(exploited)), ("epss", date(epss)), ratings]
+            .into_iter()
+            .filter_map(sentence)
+            .collect()
     }
 
     /// Why the index could not be consulted, if it was tried and could not.
@@ -228,14 +225,8 @@ impl<'s> Evidence<'s> {
         self.scope.consulted.marks_exploited.get_or_init(each)[baseline.index]
     }
 
-    /// What the index has on each of a finding's advisories.
-    fn ratings(
-        self,
-        requirement: Requirement<'_>,
-    ) -> impl Iterator<Item = Option<&'s Rating>> + use<'s> {
-        let ids = self.advisories(requirement);
-        let ratings = ids.iter().map(|id| self.ratings_table()?.by_cve.get(&**id));
-        ratings.collect::<Vec<_>>().into_iter()
+    fn rating(self, cve: &str) -> Option<&'s Rating> {
+        self.ratings_table()?.by_cve.get(cve)
     }
 
     fn requirements(self) -> impl Iterator<Item = Requirement<'s>> {
@@ -270,6 +261,28 @@ impl<'s> Evidence<'s> {
         };
         cell.get_or_init(consult).as_ref().ok()?.as_ref()
     }
+}
+
+/// The document's score for each of a finding's advisories, or one in all if it has none: that of the
+/// entries that name it, or else that of the finding as a whole.
+fn stated_cvss(requirement: Requirement<'_>, ids: &[Cow<'_, str>]) -> Vec<Option<f64>> {
+    if ids.len() <= 1 {
+        return vec![requirement.cvss()];
+    }
+    // Nessus scores a plugin by its worst CVE, which it names as the source.
+    let has_tag = |name| requirement.tag(name).next().is_some();
+    let is_of_all = has_tag("cvss3_base_score") || has_tag("cvss_base_score");
+    let (mut by_cve, mut whole) = (HashMap::<_, f64>::new(), None::<f64>);
+    for (source, score) in requirement.cvss_scores() {
+        let mut named = cves_in(source.unwrap_or_default()).peekable();
+        if is_of_all || named.peek().is_none() {
+            whole = Some(whole.map_or(score, |other| other.max(score)));
+        }
+        for cve in named {
+            by_cve.entry(cve).and_modify(|other| *other = other.max(score)).or_insert(score);
+        }
+    }
+    ids.iter().map(|id| by_cve.get(&**id).copied().or(whole)).collect()
 }
 
 fn facts<T, V>(

@@ -10,6 +10,7 @@ use crate::input::json::Node;
 use crate::text::non_blank;
 
 /// The tag for a finding's fixes in later release lines, since HDF has room for one fixed version.
+/// Each is `<label>@<version>`.
 pub const LATER_FIXES: &str = "laterFixes";
 
 #[derive(Debug, Clone)]
@@ -19,6 +20,8 @@ pub struct Package<'a> {
     pub name: Cow<'a, str>,
     pub version: Option<Cow<'a, str>>,
     pub purl: Option<&'a str>,
+    /// The name as it is given, or else the purl.
+    pub label: &'a str,
     fixed_in: &'a str,
 }
 
@@ -62,6 +65,7 @@ impl<'a> Package<'a> {
                 .or_else(|| purl?.version)
                 .or_else(|| stated(cpe_part(5))),
             purl: described.purl,
+            label: described.name.or(described.purl).unwrap_or_default(),
             fixed_in: "",
         })
     }

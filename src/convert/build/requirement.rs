@@ -236,9 +236,10 @@ impl<'a> Requirement<'a> {
     pub fn packages(self, packages: impl IntoIterator<Item = AffectedPackage<'a>>) -> Self {
         let all = self.affected_packages.into_iter().chain(packages);
         let all: Vec<_> = all.collect::<IndexSet<_>>().into_iter().collect();
-        // The tag cannot say whose versions they are.
-        let is_one_package = all.iter().all(|package| package.name == all[0].name);
-        let later = all.iter().filter(|_| is_one_package).flat_map(|it| it.later_fixes.clone());
+        let later = all.iter().flat_map(|package| {
+            let label = package.name.as_deref().or(package.purl.as_deref()).unwrap_or_default();
+            package.later_fixes.iter().map(move |fix| format!("{label}@{fix}"))
+        });
         let later: Vec<_> = later.collect();
         Self { affected_packages: all, ..self }.tag_list(LATER_FIXES, later)
     }

@@ -154,7 +154,9 @@ impl Condition {
             Self::Cwe(number) => evidence.weaknesses(requirement).contains(&number.as_str()),
             Self::Package(glob) => Package::all_of(requirement).any(|it| goes_by(&it, glob)),
             Self::Cvss(comparison) => {
-                evidence.highest_cvss(requirement).is_some_and(|score| comparison.holds_for(score))
+                let scores = evidence.cvss_for_filter(requirement).into_iter().flatten();
+                let highest = scores.chain(requirement.cvss()).reduce(f64::max);
+                highest.is_some_and(|score| comparison.holds_for(score))
             }
             Self::Epss(comparison) => {
                 evidence.highest_epss(finding).is_some_and(|score| comparison.holds_for(score))

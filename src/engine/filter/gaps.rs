@@ -1,9 +1,11 @@
 //! Where a filter asks for data that a finding does not have.
 
+use std::borrow::Cow;
+
 use super::{Clause, Field, Filter};
 use crate::document::Requirement;
 use crate::engine::advisories::is_vulnerability;
-use crate::engine::identifiers::{cwe_numbers, weaknesses};
+use crate::engine::identifiers::weaknesses;
 use crate::engine::scope::{Finding, Scope};
 use crate::text::counted;
 
@@ -79,8 +81,6 @@ impl<'a> Judged<'a> {
         let evidence = scope.evidence();
         let ids = || evidence.advisories(requirement);
         let is_stated = || stated_by(self.clause.field).is_some_and(|states| states(requirement));
-        let is_unrated =
-            |has| !is_stated() && !evidence.rates_all(requirement, has) && is_missed(is_reported);
         match self.clause.field {
             Field::Kev => {
                 evidence.kev(finding, &ids()).iter().any(Option::is_none)
@@ -91,9 +91,14 @@ impl<'a> Judged<'a> {
                 evidence.epss(finding, &ids()).iter().any(Option::is_none)
                     && is_missed(is_reported || evidence.index_has_epss())
             }
-            Field::Cvss => is_unrated(|rating| rating.cvss.is_some()),
+            Field::Cvss => {
+                evidence.cvss_for_filter(requirement).contains(&None) && is_missed(is_reported)
+            }
             Field::Cwe => {
-                is_unrated(|rating| rating.cwes.iter().any(|cwe| cwe_numbers(cwe).next().is_some()))
+                let is_indexed =
+                    |id: &Cow<'_, str>| evidence.indexed_weaknesses(id).next().is_some();
+                let has_all = |ids: Vec<_>| !ids.is_empty() && ids.iter().all(is_indexed);
+                !is_stated() && !has_all(ids()) && is_missed(is_reported)
             }
             Field::Package => !is_stated() && is_missed(is_reported),
             _ => !is_reported,

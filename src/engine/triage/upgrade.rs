@@ -1,5 +1,7 @@
 //! The lowest version of a package that has every fix that is known.
 
+use hashbrown::HashSet;
+
 use crate::engine::package::{LATER_FIXES, Package};
 use crate::engine::scope::Finding;
 use crate::engine::version::Version;
@@ -44,8 +46,10 @@ impl<'a> Flaw<'a> {
         let parse = |text| (Version::parse(ecosystem, text), text);
         let needed = packages.iter().filter_map(Package::fix).map(parse).max()?;
         let listed = packages.iter().flat_map(Package::fixes);
-        let mut fixes: Vec<_> =
-            listed.chain(finding.requirement.tag(LATER_FIXES)).map(parse).collect();
+        let labels: HashSet<_> = packages.iter().map(|package| package.label).collect();
+        let later = finding.requirement.tag(LATER_FIXES).filter_map(|fix| fix.rsplit_once('@'));
+        let later = later.filter(|(label, _)| labels.contains(label)).map(|(_, version)| version);
+        let mut fixes: Vec<_> = listed.chain(later).map(parse).collect();
         fixes.sort_unstable();
         Some(Self { needed, fixes })
     }

@@ -46,7 +46,11 @@ impl Version {
 
     /// How many parts the two start with alike. Versions of one release line share more.
     pub fn shared_parts(&self, other: &Self) -> usize {
-        self.0.iter().zip(&other.0).take_while(|(own, other)| own == other).count()
+        // Zeros at the end have been dropped.
+        let (zero, len) = (number("0"), self.0.len().max(other.0.len()));
+        let is_shared =
+            |&at: &usize| self.0.get(at).unwrap_or(&zero) == other.0.get(at).unwrap_or(&zero);
+        (0..len).take_while(is_shared).count()
     }
 }
 

@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
 use super::{WARNING, fitted, notices_for, rule};
-use crate::engine::identifiers::{unprefixed_advisory, weaknesses};
+use crate::engine::identifiers::weaknesses;
 use crate::knowledge::graph::{Mapping, Technique, Walk};
 use crate::knowledge::ids::Id;
 use crate::knowledge::records::Feed;
@@ -150,15 +150,8 @@ fn of_finding(
                 .filter_map(|number| Id::parse_as(Feed::Cwe, number))
                 .map(|cwe| vec![cwe]),
         );
-        cves.extend(
-            Id::extract(
-                unprefixed_advisory(requirement.id()).unwrap_or(requirement.id()),
-                &[Feed::Cve],
-            )
-            .0
-            .into_iter()
-            .map(|id| id.text),
-        );
+        let advisories = scope.evidence().advisories(requirement);
+        cves.extend(advisories.into_iter().filter(|id| id.starts_with("CVE-")));
     }
     for cve in cves {
         match of_cve(&context.knowledge.store, &cve)? {

@@ -131,6 +131,7 @@ fn an_upgrade_into_another_release_line_goes_as_far_as_that_line_s_fixes() {
         (&["1.5, 2.1", "1.6"], "1.6"),
         (&["1.5", "2.0"], "2.0"),
         (&["1.2.2, 1.5.0", "1.2.4"], "1.2.4"),
+        (&["2.0.0, 2.1.3", "2.0.5"], "2.0.5"),
         (&["1.2.2, 1.5.0", "1.3.1", "1.4.1, 1.5.3, 2.0.1"], "1.5.3"),
     ] {
         let mut scan = read_json(fixtures().join("grype.json"));
@@ -150,6 +151,39 @@ fn an_upgrade_into_another_release_line_goes_as_far_as_that_line_s_fixes() {
             assert_includes(&answer["items"], json!([{"fix": expected, "clears": fixes.len()}]));
         }
     }
+}
+
+#[test]
+fn each_package_of_a_finding_keeps_its_own_later_fixes() {
+    let affects = |name, fixes: &[&str]| {
+        let versions: Vec<_> =
+            fixes.iter().map(|fix| json!({"version": fix, "status": "unaffected"})).collect();
+        json!({"ref": name, "versions": versions})
+    };
+    let component = |name| json!({"bom-ref": name, "name": name, "version": "1.0", "purl": format!("pkg:npm/{name}@1.0")});
+    let both = [affects("a", &["1.5", "2.1"]), affects("b", &["1.5", "2.7"])];
+    let (_folder, mut server) = Folder::serving(&json!({
+        "bomFormat": "CycloneDX", "specVersion": "1.5", "components": [component("a"), component("b")],
+        "vulnerabilities": [
+            {"id": "CVE-2020-0001", "affects": both},
+            {"id": "CVE-2020-0002", "affects": [affects("a", &["2.0"]), affects("b", &["2.2"])]},
+        ],
+    }));
+    let answer = server.call("hdf_triage", json!({"sources": "doc.json", "by": "package"}));
+    assert_includes(
+        &answer["items"],
+        json!([{"id": "a", "fix": "2.1"}, {"id": "b", "fix": "2.7"}]),
+    );
+}
+
+#[test]
+fn findings_that_share_only_a_rule_do_not_share_their_cves() {
+    let cve = json!({"tags": {"cve": ["CVE-2020-0001"]}});
+    let findings = [("pkg:npm/a@1", cve), ("pkg:npm/b@1", json!({}))];
+    let answer =
+        triage(findings.map(|(purl, more)| vulnerable("outdated", purl, "", more)), json!({}));
+    let items = json!([{"id": "CVE-2020-0001", "packages": ["a@1"]}, {"id": "outdated", "packages": ["b@1"]}]);
+    assert_includes(&answer["items"], items);
 }
 
 #[test]

@@ -103,6 +103,51 @@ fn filters_and_gates_know_a_finding_by_every_name_that_triage_does() {
 }
 
 #[test]
+fn the_score_of_one_cve_does_not_stand_for_the_others_of_its_finding() {
+    let folder = Folder::new();
+    let cves = ["CVE-2020-0001", "CVE-2021-44228"];
+    let scored = |source, tags: Value| {
+        let score = json!({"version": "3.1", "source": source, "baseScore": 5.3});
+        results([failed("1", json!({"tags": merged(json!({"cve": cves}), tags), "cvss": [score]}))])
+    };
+    let mut asff = read_json(fixtures().join("asff.json"))["Findings"][0].take();
+    asff["Vulnerabilities"] =
+        json!([{"Id": cves[0], "Cvss": [{"BaseScore": 5.3, "Source": "NVD"}]}, {"Id": cves[1]}]);
+    folder.write_json("asff", &json!({"Findings": [asff]}));
+    folder.write_json("one", &scored(cves[0], json!({})));
+    folder.write_json("whole", &scored("vendor", json!({})));
+    folder.write_json("nessus", &scored(cves[0], json!({"cvss3_base_score": "5.3"})));
+    for (index, failure) in [(Index::empty(), "no cvss data"), (Index::of_fixtures(), "1 matched")]
+    {
+        let mut server = serve(&index, folder.path());
+        let mut gate = |source| {
+            let rules = json!({"rules": [{"where": {"cvss": ">=9"}, "max": 0}]});
+            server.call("hdf_compliance", json!({"source": source, "threshold": {"inline": rules}}))
+        };
+        for source in ["asff", "one"] {
+            let answer = gate(source);
+            assert_mentions(&answer["thresholdVerdict"]["failures"][0], &[failure]);
+            let is_dated = answer["notice"].as_str().is_some_and(|it| it.contains("feed of"));
+            assert_eq!(is_dated, failure == "1 matched", "{answer}");
+        }
+        for source in ["whole", "nessus"] {
+            assert_eq!(gate(source)["thresholdVerdict"]["pass"], true, "{source}");
+        }
+    }
+}
+
+#[test]
+fn a_finding_is_mapped_by_the_cves_in_its_tags() {
+    let (index, folder) = (Index::of_fixtures(), scans());
+    let mut server = serve(&index, folder.path());
+    let of_cve = server.call("map_to_attack", json!({"id": "CVE-2021-44228"}));
+    let of_finding =
+        server.call("map_to_attack", json!({"source": "exploited.json", "id": "SNYK-JAVA-1"}));
+    assert!(!column(&of_cve["techniques"], "id").is_empty(), "{of_cve}");
+    assert_eq!(column(&of_finding["techniques"], "id"), column(&of_cve["techniques"], "id"));
+}
+
+#[test]
 fn an_index_that_cannot_be_read_is_reported_and_passes_nothing() {
     let (index, folder) = (Index::of_fixtures(), scans());
     std::fs::write(index.folder().join("format"), "99").unwrap();
