@@ -170,6 +170,9 @@ fn a_threshold_is_limited_with_its_aliases_expanded() {
         (repeated(format!("{{max: 0, name: {}}}", "x".repeat(50_000)), 1000), "ScalarBytes"),
         (repeated(rule(list("a", 1000)), 10_000), "250000 nodes"),
         (merges, "past a limit"),
+        (format!("rules: [&r {{max: 0}}{}]", ", *r".repeat(50_001)), "Aliases"),
+        (format!("passed.total.controls: {}", list("&a a", 50_001)), "Anchors"),
+        (format!("rules: [&r {{max: 0}}{}]", ", {<<: *r}".repeat(10_001)), "MergeKeys"),
         (repeated(rule(list("a*", 1000)), 90), "91000 values"),
         (repeated(rule(format!("a{}", "?".repeat(999))), 2000), "2001000 bytes of patterns"),
     ] {
@@ -294,4 +297,23 @@ fn a_document_with_errors_in_every_requirement_is_answered() {
     assert_includes(&found, json!({"valid": false, "total": 25_000}));
     let report = trial.server.call("hdf_validate", merged(source, json!({"mode": "schema"})));
     assert_mentions(&report["notice"], &["at least"]);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_replay_is_limited_in_what_it_copies_and_in_what_another_server_sends() {
+    let (scans, folder) = (Folder::new(), Folder::new());
+    let ping = json!({"jsonrpc": "2.0", "id": 1, "method": "ping"});
+    let header = json!({"hdfTranscript": 1, "root": scans.path()});
+    folder.write("t.jsonl", format!("{header}\n{}\n", json!({"send": ping})));
+    let replay = || {
+        let mut command = capped_hdf();
+        command.arg("replay").arg(folder.path()).args(["--", "/bin/sh", "-c"]);
+        let output = command.arg("while printf %65536s x; do :; done").output().unwrap();
+        assert_eq!(output.status.code(), Some(1), "{output:?}");
+        Value::from(String::from_utf8(output.stdout).unwrap())
+    };
+    assert_mentions(&replay(), &["differed", "found    \"x "]);
+    std::fs::File::create(scans.path().join("vast")).unwrap().set_len(5 << 30).unwrap();
+    assert_mentions(&replay(), &["more than 100000 files or 4 GB", "--root"]);
 }
