@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
-use std::sync::{LazyLock, Mutex, PoisonError, mpsc};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError, mpsc};
 use std::{panic, thread};
 
 /// With less input, starting a thread costs more than it saves.
@@ -10,21 +10,40 @@ pub fn is_worth_a_thread(input_bytes: usize) -> bool {
     input_bytes >= 1 << 20
 }
 
-/// Runs both, side by side if they have `input_bytes` enough to work on and a thread can be had.
+/// Runs `own` on this thread, and `other` on each of up to `helpers` more. `own` is told how many
+/// could be had. The code that starts a thread is large, so this is not generic over `other`.
+fn beside<A>(helpers: usize, other: &(dyn Fn() + Sync), own: impl FnOnce(usize) -> A) -> A {
+    fn start<'s>(
+        scope: &'s thread::Scope<'s, '_>,
+        helpers: usize,
+        other: &'s (dyn Fn() + Sync),
+    ) -> Vec<thread::ScopedJoinHandle<'s, ()>> {
+        (0..helpers)
+            .filter_map(|_| thread::Builder::new().spawn_scoped(scope, other).ok())
+            .collect()
+    }
+
+    thread::scope(|scope| {
+        let others = start(scope, helpers, other);
+        let result = own(others.len());
+        for other in others {
+            other.join().unwrap_or_else(|payload| panic::resume_unwind(payload));
+        }
+        result
+    })
+}
+
+/// Runs both: side by side if they have `input_bytes` enough to work on and a thread can be had, and
+/// otherwise in their order.
 pub fn join<A, B: Send>(
     input_bytes: usize,
     first: impl FnOnce() -> A,
     second: impl Fn() -> B + Sync,
 ) -> (A, B) {
-    if !is_worth_a_thread(input_bytes) {
-        return (first(), second());
-    }
-    thread::scope(|scope| match thread::Builder::new().spawn_scoped(scope, &second) {
-        Ok(other) => {
-            (first(), other.join().unwrap_or_else(|payload| panic::resume_unwind(payload)))
-        }
-        Err(_) => (first(), second()),
-    })
+    let done = Mutex::new(None);
+    let helpers = usize::from(is_worth_a_thread(input_bytes));
+    let first = beside(helpers, &|| *locked(&done) = Some(second()), |_| first());
+    (first, locked(&done).take().unwrap_or_else(second))
 }
 
 /// `work` on each item, in their order, shared among the cores if there are `input_bytes` enough.
@@ -44,28 +63,17 @@ pub fn map_with<T: Send, S, R: Send>(
     work: impl Fn(&mut S, T) -> R + Sync,
 ) -> Vec<R> {
     let threads = if is_worth_a_thread(input_bytes) { items.len().min(cores()) } else { 1 };
-    if threads <= 1 {
-        let mut state = state();
-        return items.into_iter().map(|item| work(&mut state, item)).collect();
-    }
-    let queue = Mutex::new(items.into_iter().enumerate());
-    let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
+    let mut results: Vec<_> = items.iter().map(|_| None).collect();
+    let queue = Mutex::new(items.into_iter().zip(&mut results));
     let take_turns = || {
         let mut state = state();
-        std::iter::from_fn(next).map(|(place, item)| (place, work(&mut state, item))).collect()
-    };
-    let mut done: Vec<(usize, R)> = thread::scope(|scope| {
-        let spawn = |_| thread::Builder::new().spawn_scoped(scope, take_turns).ok();
-        let others: Vec<thread::ScopedJoinHandle<'_, Vec<_>>> =
-            (1..threads).filter_map(spawn).collect();
-        let mut done: Vec<_> = take_turns();
-        for other in others {
-            done.extend(other.join().unwrap_or_else(|payload| panic::resume_unwind(payload)));
+        for (item, result) in std::iter::from_fn(|| locked(&queue).next()) {
+            *result = Some(work(&mut state, item));
         }
-        done
-    });
-    done.sort_unstable_by_key(|&(place, _)| place);
-    done.into_iter().map(|(_, result)| result).collect()
+    };
+    beside(threads.saturating_sub(1), &take_turns, |_| take_turns());
+    drop(queue);
+    results.into_iter().flatten().collect()
 }
 
 /// [`map`] for results that are too large to keep. Each goes to `take` in its turn, until that fails.
@@ -80,12 +88,11 @@ pub fn map_into<T: Send, R: Send, E: Send>(
 
     let mut items = items.into_iter().enumerate().peekable();
     let turns = Mutex::new(Turns { next: 0, waiting: BTreeMap::new(), take, outcome: Ok(()) });
-    let lock = || turns.lock().unwrap_or_else(PoisonError::into_inner);
-    while items.peek().is_some() && lock().outcome.is_ok() {
+    while items.peek().is_some() && locked(&turns).outcome.is_ok() {
         map(input_bytes, items.by_ref().take(BATCH).collect(), |(place, item)| {
-            if lock().outcome.is_ok() {
+            if locked(&turns).outcome.is_ok() {
                 let result = work(item);
-                lock().deliver(place, result);
+                locked(&turns).deliver(place, result);
             }
         });
     }
@@ -110,41 +117,45 @@ impl<R, F: FnMut(R) -> Result<(), E>, E> Turns<R, F, E> {
     }
 }
 
-/// Runs `write`, and passes what it writes to `reader`, on another thread if there are `input_bytes` enough.
+/// Runs `write`, and gives each piece that it writes to `read`: on another thread, if there are
+/// `input_bytes` enough and one can be had.
 pub fn pipe(
     input_bytes: usize,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-    reader: &mut (dyn Write + Send),
+    read: impl FnMut(&[u8]) + Send,
 ) -> io::Result<()> {
     const MOST_WAITING: usize = 16;
 
-    struct Pipe(mpsc::SyncSender<Vec<u8>>);
-
-    impl Write for Pipe {
-        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-            self.0.send(bytes.to_vec()).map_err(|_| io::ErrorKind::BrokenPipe)?;
-            Ok(bytes.len())
-        }
-
-        fn flush(&mut self) -> io::Result<()> {
-            Ok(())
-        }
-    }
-
-    if !is_worth_a_thread(input_bytes) {
-        return write(reader);
-    }
-    let reader = Mutex::new(reader);
-    let reader = || reader.lock().unwrap_or_else(PoisonError::into_inner);
-    thread::scope(|scope| {
-        let (sender, pieces) = mpsc::sync_channel::<Vec<u8>>(MOST_WAITING);
-        let read = || pieces.into_iter().try_for_each(|piece| reader().write_all(&piece));
-        let Ok(reading) = thread::Builder::new().spawn_scoped(scope, read) else {
-            return write(*reader());
-        };
-        let written = write(&mut Pipe(sender));
-        reading.join().unwrap_or_else(|payload| panic::resume_unwind(payload)).and(written)
+    let (sender, pieces) = mpsc::sync_channel::<Vec<u8>>(MOST_WAITING);
+    let (pieces, read) = (Mutex::new(Some(pieces)), &Mutex::new(read));
+    // The thread owns its end, so that the writer does not wait for one that has panicked.
+    let read_all = || locked(&pieces).take().into_iter().flatten().for_each(|it| locked(read)(&it));
+    beside(usize::from(is_worth_a_thread(input_bytes)), &read_all, |helpers| {
+        write(&mut Pieces(move |piece: &[u8]| {
+            if helpers == 0 {
+                locked(read)(piece);
+                return Ok(());
+            }
+            sender.send(piece.to_vec()).map_err(|_| io::ErrorKind::BrokenPipe.into())
+        }))
     })
+}
+
+struct Pieces<F>(F);
+
+impl<F: FnMut(&[u8]) -> io::Result<()>> Write for Pieces<F> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0(bytes).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// A panic on another thread is passed on when that is joined.
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Each thread may hold a whole document, so a large machine's cores are not all used.

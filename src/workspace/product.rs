@@ -40,14 +40,18 @@ impl Product {
     /// One that may be huge, so its text is never held: it is printed to be hashed, and again to be written.
     pub fn of_tree(tree: Tree, doc_type: DocType, mode: Mode) -> Result<Self, InvalidProduct> {
         let measure = || {
-            let mut measured = Measured::default();
-            let print = |out: &mut dyn Write| tree.root().write_pretty(out);
-            parallel::pipe(tree.heap_bytes(), print, &mut measured).map(|()| measured)
+            let (mut hasher, mut size) = (Sha256::new(), 0);
+            let read = |piece: &[u8]| {
+                hasher.update(piece);
+                size += piece.len();
+            };
+            parallel::pipe(tree.heap_bytes(), |out| tree.root().write_pretty(out), read)?;
+            io::Result::Ok((hasher, size))
         };
         let (validity, measured) =
             parallel::join(tree.heap_bytes(), || check(tree.root(), doc_type, mode), measure);
         validity?;
-        let Measured { hasher, size } =
+        let (hasher, size) =
             measured.map_err(|error| InvalidProduct { doc_type, errors: error.to_string() })?;
         Ok(Self { content: content(tree, doc_type, hasher.into(), size), text: None })
     }
@@ -84,23 +88,4 @@ fn check(root: Node<'_>, doc_type: DocType, mode: Mode) -> Result<(), InvalidPro
 fn content(valid: Tree, doc_type: DocType, digest: Digest, size: usize) -> Arc<Content> {
     let reading = Reading::Hdf(Document::known_valid(valid, doc_type));
     Arc::new(Content { digest, size, reading, notes: Vec::new() })
-}
-
-/// A writer that keeps only the hash and the length.
-#[derive(Default)]
-struct Measured {
-    hasher: Sha256,
-    size: usize,
-}
-
-impl Write for Measured {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.hasher.update(bytes);
-        self.size += bytes.len();
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
 }

@@ -64,7 +64,7 @@ pub(super) fn fill(
         let part = within_allowance(input_bytes, || Ok(Tree::build(&share, room)?))?;
         Ok((share.list, part.ok_or_else(outgrown)?))
     };
-    let (mut splicer, mut bytes) = (Splicer::new(&outline), outline.heap_bytes());
+    let (mut splicer, mut bytes) = (Splicer::new(&outline, 2 * input_bytes), outline.heap_bytes());
     parallel::map_into(
         input_bytes,
         shares,

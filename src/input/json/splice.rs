@@ -12,8 +12,9 @@ pub struct Splicer<'a> {
 }
 
 impl<'a> Splicer<'a> {
-    pub fn new(outline: &'a Tree) -> Self {
-        let tree = Tree { text: String::new(), slots: Vec::new() };
+    /// Room that is not needed of `likely_bytes` is never touched, and is given back.
+    pub fn new(outline: &'a Tree, likely_bytes: usize) -> Self {
+        let tree = Tree { text: String::with_capacity(likely_bytes), slots: Vec::new() };
         Self { outline, tree, moved_to: Vec::with_capacity(outline.slots.len() + 1) }
     }
 
