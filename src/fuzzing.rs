@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 use crate::convert::{self, Job, Options};
 use crate::digest::Digest;
 use crate::document::schema::{self, Mode};
-use crate::input::json::Tree;
+use crate::input::json::{Scan, Tree};
 use crate::server::Server;
 use crate::server::budget::Ceiling;
 use crate::server::settings::{Flags, Settings};
@@ -58,13 +58,17 @@ pub fn handles(bytes: &[u8]) {
     }
 }
 
-/// A file is read as `serde_json` reads it, and the tools agree on what it holds.
+/// A file is read as `serde_json` reads it, whole or in pieces, and the tools agree on what it holds.
 pub fn document(bytes: &[u8]) {
     if let (Ok(tree), Ok(plain)) =
         (Tree::parse(bytes.to_vec()), serde_json::from_slice::<Value>(bytes))
     {
         assert_eq!(serde_json::from_str::<Value>(&tree.root().to_compact()).ok(), Some(plain));
     }
+    let printed = |tree: Tree| tree.root().to_compact();
+    let in_pieces =
+        Tree::parse_in_pieces(bytes.to_vec(), Scan::for_pieces_of(1 + bytes.len() % 100));
+    assert_eq!(in_pieces.ok().map(printed), Tree::parse(bytes.to_vec()).ok().map(printed));
     let loaded = Loaded::from_stream(bytes, usize::MAX >> 1, "input").expect("memory can be read");
     let content = Arc::new(Content::read(loaded, NOW).expect("memory can be read"));
     let Some(source) = SERVER.context.workspace.keep(&content, None) else { return };

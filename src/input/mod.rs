@@ -10,7 +10,7 @@ pub mod xml;
 use std::fmt;
 
 pub use encoding::decode;
-use json::{ParseError, Tree};
+use json::{ParseError, Scan, Tree};
 pub use outline::outline;
 pub use salvage::json_start;
 
@@ -88,10 +88,11 @@ impl InputError {
 /// clean; `again` is then asked for the same bytes, and its failure is the outer error.
 pub fn read<E>(
     mut bytes: Vec<u8>,
+    scan: Scan,
     again: impl FnOnce() -> Result<Vec<u8>, E>,
 ) -> Result<Result<Input, InputError>, E> {
     if encoding::blank_utf8_bom(&mut bytes) && salvage::opens_json(bytes.trim_ascii_start()) {
-        match Tree::parse(bytes) {
+        match Tree::parse_scanned(bytes, scan) {
             Ok(tree) => return Ok(Ok(Input { body: Body::Json(tree), repairs: Vec::new() })),
             Err(ParseError::Syntax) => bytes = again()?,
             Err(limit) => return Ok(Err(limit.into())),
@@ -102,7 +103,8 @@ pub fn read<E>(
 
 /// [`read`] for bytes that are at hand anyway.
 pub fn read_slice(bytes: &[u8]) -> Result<Input, InputError> {
-    let Ok(input) = read(bytes.to_vec(), || Ok::<_, std::convert::Infallible>(bytes.to_vec()));
+    let Ok(input) =
+        read(bytes.to_vec(), Scan::default(), || Ok::<_, std::convert::Infallible>(bytes.to_vec()));
     input
 }
 

@@ -6,11 +6,13 @@ use std::io::{Read, Seek};
 use super::AccessError;
 use super::reader::read_and_hash;
 use crate::digest::Digest;
+use crate::input::json::Scan;
 use crate::input::{self, Input, InputError};
 
 pub struct Loaded<'a> {
     pub bytes: Vec<u8>,
     pub digest: Digest,
+    scan: Scan,
     origin: Origin<'a>,
 }
 
@@ -33,8 +35,8 @@ impl<'a> Loaded<'a> {
         limit: usize,
         name: &str,
     ) -> Result<Self, AccessError> {
-        let (bytes, digest) = read_within(&mut file, size, limit, name)?;
-        Ok(Self { bytes, digest, origin: Origin::File { file, name: name.to_owned() } })
+        let (bytes, digest, scan) = read_within(&mut file, size, limit, name)?;
+        Ok(Self { bytes, digest, scan, origin: Origin::File { file, name: name.to_owned() } })
     }
 
     pub fn from_stream(
@@ -42,23 +44,26 @@ impl<'a> Loaded<'a> {
         limit: usize,
         name: &str,
     ) -> Result<Self, AccessError> {
-        let (bytes, digest) = read_within(&mut stream, 0, limit, name)?;
-        Ok(Self { bytes, digest, origin: Origin::Stream })
+        let (bytes, digest, scan) = read_within(&mut stream, 0, limit, name)?;
+        Ok(Self { bytes, digest, scan, origin: Origin::Stream })
     }
 
     pub fn from_text(text: &'a str, limit: usize, name: &str) -> Result<Self, AccessError> {
-        let (bytes, digest) = read_within(&mut text.as_bytes(), text.len() as u64, limit, name)?;
-        Ok(Self { bytes, digest, origin: Origin::Memory(text.as_bytes()) })
+        let (bytes, digest, scan) =
+            read_within(&mut text.as_bytes(), text.len() as u64, limit, name)?;
+        Ok(Self { bytes, digest, scan, origin: Origin::Memory(text.as_bytes()) })
     }
 
     pub fn into_input(self) -> Result<Result<Input, InputError>, AccessError> {
-        let Self { bytes, digest, origin } = self;
+        let Self { bytes, digest, scan, origin } = self;
         let size = bytes.len();
         match origin {
-            Origin::Stream => input::read(bytes.clone(), || Ok(bytes)),
-            Origin::Memory(original) => input::read(bytes, || Ok(original.to_vec())),
-            Origin::File { mut file, name } => input::read(bytes, || {
-                let read = file.rewind().and_then(|()| read_and_hash(&mut file, size, size));
+            Origin::Stream => input::read(bytes.clone(), scan, || Ok(bytes)),
+            Origin::Memory(original) => input::read(bytes, scan, || Ok(original.to_vec())),
+            Origin::File { mut file, name } => input::read(bytes, scan, || {
+                let read = file
+                    .rewind()
+                    .and_then(|()| read_and_hash(&mut file, size, size, &mut Scan::default()));
                 let (bytes, second) =
                     read.map_err(|error| AccessError::unreadable(&name, &error))?;
                 if second == digest { Ok(bytes) } else { Err(AccessError::Changing { path: name }) }
@@ -72,13 +77,14 @@ fn read_within(
     size: u64,
     limit: usize,
     name: &str,
-) -> Result<(Vec<u8>, Digest), AccessError> {
+) -> Result<(Vec<u8>, Digest, Scan), AccessError> {
     let too_large = |size| AccessError::TooLarge { path: name.to_owned(), size, limit };
     let expected = usize::try_from(size)
         .ok()
         .filter(|&size| size <= limit)
         .ok_or_else(|| too_large(Some(size)))?;
-    let (bytes, digest) = read_and_hash(reader, expected, limit)
+    let mut scan = Scan::default();
+    let (bytes, digest) = read_and_hash(reader, expected, limit, &mut scan)
         .map_err(|error| AccessError::unreadable(name, &error))?;
-    if bytes.len() > limit { Err(too_large(None)) } else { Ok((bytes, digest)) }
+    if bytes.len() > limit { Err(too_large(None)) } else { Ok((bytes, digest, scan)) }
 }

@@ -1,4 +1,4 @@
-//! Hashing a file while it is read.
+//! Hashing a file, and preparing to parse it, while it is read.
 
 use std::io::{self, Read};
 use std::sync::mpsc;
@@ -7,14 +7,15 @@ use std::thread;
 use sha2::{Digest as _, Sha256};
 
 use crate::digest::Digest;
-use crate::input::json::PADDING;
+use crate::input::json::{PADDING, Scan};
 
 /// Reads to the end, or to one byte past `limit`, into a buffer that the parser can use as it is.
-/// A large file is hashed on a second thread as its pieces arrive.
+/// A large file is hashed on a second thread as its pieces arrive, which leaves this one the time to `scan` them.
 pub fn read_and_hash(
     file: &mut impl Read,
     expected: usize,
     limit: usize,
+    scan: &mut Scan,
 ) -> io::Result<(Vec<u8>, Digest)> {
     const PIECE: usize = 1 << 20;
 
@@ -34,10 +35,11 @@ pub fn read_and_hash(
             })?;
             for piece in bytes[..expected].chunks_mut(PIECE) {
                 let len = fill(file, piece)?;
-                filled += len;
                 pieces
                     .send(&piece[..len])
                     .map_err(|_| io::Error::other("the hashing thread stopped"))?;
+                scan.follow(filled, &piece[..len]);
+                filled += len;
                 if len < piece.len() {
                     break;
                 }
@@ -73,9 +75,13 @@ mod tests {
     fn the_digest_is_of_what_was_read_even_if_the_file_grew_or_shrank() {
         let file: Vec<u8> = (0..=250).cycle().take(3 << 20).collect();
         for expected in [0, 10, (1 << 20) + 5, file.len(), file.len() + (2 << 20)] {
-            let (bytes, digest) = read_and_hash(&mut &file[..], expected, 8 << 20).unwrap();
+            let (bytes, digest) =
+                read_and_hash(&mut &file[..], expected, 8 << 20, &mut Scan::default()).unwrap();
             assert!(bytes == file && digest == Digest::of(&file), "{expected}");
         }
-        assert_eq!(read_and_hash(&mut &file[..], 10, 100).unwrap().0.len(), 101);
+        assert_eq!(
+            read_and_hash(&mut &file[..], 10, 100, &mut Scan::default()).unwrap().0.len(),
+            101
+        );
     }
 }

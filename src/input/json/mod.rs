@@ -25,6 +25,7 @@ pub use parse::{MAX_DEPTH, PADDING, ParseError};
 pub use patch::Patched;
 pub use pointer::Pointer;
 pub use print::{Outgrown, print_within, room_for};
+pub use scan::Scan;
 pub use splice::Splicer;
 pub use tree::Tree;
 

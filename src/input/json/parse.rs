@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use super::scan::{self, Opener, Piece};
+use super::scan::{Opener, Piece, Scan};
 use super::shadow;
 use super::tape::Parser;
 use super::tree::{Slot, Tree};
@@ -18,13 +18,11 @@ pub const PADDING: usize = simd_json::INPUT_PADDING;
 pub const MAX_DEPTH: usize = 100;
 
 /// Text that cannot be cut costs some 36 bytes a value, so `[0,0,…]` would take 18 times its size.
-/// Minified
-/// scan results spend seven bytes or more on each value.
+/// Minified scan results spend seven bytes or more on each value.
 const MIN_BYTES_PER_VALUE: usize = 5;
 
 /// Too short to hold too many values, or to be worth cutting.
 const MAX_UNCUT_BYTES: usize = 512 << 10;
-const PIECE_BYTES: usize = 64 << 10;
 
 /// This many values are allowed however short they are.
 const FREE_VALUES: usize = 2_000_000;
@@ -45,10 +43,15 @@ pub enum ParseError {
 impl Tree {
     /// Parses exactly one JSON value, taking the bytes over as the tree's text.
     pub fn parse(bytes: Vec<u8>) -> Result<Self, ParseError> {
+        Self::parse_scanned(bytes, Scan::default())
+    }
+
+    /// [`Self::parse`], for bytes that `scan` has followed some of the way.
+    pub fn parse_scanned(bytes: Vec<u8>, scan: Scan) -> Result<Self, ParseError> {
         if bytes.len() <= MAX_UNCUT_BYTES {
             return Self::parse_whole(bytes);
         }
-        Self::parse_in_pieces(bytes, PIECE_BYTES)
+        Self::parse_in_pieces(bytes, scan)
     }
 
     pub(super) fn parse_whole(mut bytes: Vec<u8>) -> Result<Self, ParseError> {
@@ -61,14 +64,11 @@ impl Tree {
         Ok(Self { text: String::from_utf8(bytes).map_err(|_| ParseError::Syntax)?, slots })
     }
 
-    pub(super) fn parse_in_pieces(
-        mut bytes: Vec<u8>,
-        piece_bytes: usize,
-    ) -> Result<Self, ParseError> {
+    pub fn parse_in_pieces(mut bytes: Vec<u8>, scan: Scan) -> Result<Self, ParseError> {
         if u32::try_from(bytes.len()).is_err() {
             return Err(ParseError::TooLong);
         }
-        let pieces = scan::pieces(&bytes, piece_bytes);
+        let pieces = scan.finish(&bytes);
         let most_slots = pieces.iter().map(|piece| piece.most_slots).sum();
         let limit = (bytes.len() / MIN_BYTES_PER_VALUE).clamp(FREE_VALUES, Slot::MAX_EXTENT);
         if most_slots > limit {

@@ -6,6 +6,7 @@ use wide::u8x16;
 use super::parse::MAX_DEPTH;
 
 const BLOCK: usize = 64;
+const PIECE_BYTES: usize = 64 << 10;
 
 /// A stretch of the text. All but the first start at an object in an array.
 #[derive(Debug, Default)]
@@ -24,46 +25,87 @@ pub struct Opener {
     pub is_array: bool,
 }
 
-/// The text as pieces of at least `least_bytes`, less the commas between them.
-pub fn pieces(text: &[u8], least_bytes: usize) -> Vec<Piece> {
-    let (mut pieces, mut piece) = (Vec::new(), Piece::default());
-    let (mut strings, mut open) = (Strings::default(), Vec::<Opener>::new());
-    let (blocks, rest) = text.as_chunks::<BLOCK>();
-    let mut last = [b' '; BLOCK];
-    last[..rest.len()].copy_from_slice(rest);
+/// A look at a text that has got some way. It can follow the text as it is read.
+pub struct Scan {
+    least_bytes: usize,
+    /// How much of the text it has seen: a whole number of blocks.
+    seen: usize,
+    pieces: Vec<Piece>,
+    /// The one that has not ended.
+    piece: Piece,
+    strings: Strings,
+    open: Vec<Opener>,
+}
 
-    for (number, block) in blocks.iter().chain([&last]).enumerate() {
-        let [quotes, backslashes, openers, closers, separators] = classify(block);
-        let outside = !strings.within(quotes, backslashes);
-        // Each value but the first follows one of these.
-        let marks = ((openers | separators) & outside).count_ones() as usize;
-        piece.most_slots += marks;
-        let mut brackets = (openers | closers) & outside;
-        // Text that is too deep is not cut again, and is refused when it is parsed.
-        while brackets != 0 && open.len() <= MAX_DEPTH {
-            let offset = number * BLOCK + brackets.trailing_zeros() as usize;
-            let is_opener = openers & brackets & brackets.wrapping_neg() != 0;
-            brackets &= brackets - 1;
-            if !is_opener {
-                open.pop();
-                continue;
-            }
-            if offset - piece.start >= least_bytes
-                && open.last().is_some_and(|parent| parent.is_array)
-                && let Some(comma) = comma_between_objects(text, offset)
-            {
-                let next =
-                    Piece { start: comma + 1, end: 0, inside: open.clone(), most_slots: marks };
-                pieces.push(Piece { end: comma, ..std::mem::replace(&mut piece, next) });
-            }
-            open.push(Opener { offset, is_array: text[offset] == b'[' });
+impl Default for Scan {
+    fn default() -> Self {
+        Self::for_pieces_of(PIECE_BYTES)
+    }
+}
+
+impl Scan {
+    pub fn for_pieces_of(least_bytes: usize) -> Self {
+        let (piece, strings) = (Piece::default(), Strings::default());
+        Self { least_bytes, seen: 0, pieces: Vec::new(), piece, strings, open: Vec::new() }
+    }
+
+    /// Looks at the `part` of the text that starts at `offset`, if it has seen all before that.
+    pub fn follow(&mut self, offset: usize, part: &[u8]) {
+        if offset == self.seen {
+            self.look_at(part.as_chunks().0, part);
         }
     }
-    pieces.push(Piece { end: text.len(), ..piece });
-    for piece in &mut pieces {
-        piece.most_slots += 1;
+
+    /// The whole text as pieces, less the commas between them.
+    pub(super) fn finish(mut self, text: &[u8]) -> Vec<Piece> {
+        let Some(unseen) = text.get(self.seen..) else {
+            return Self::for_pieces_of(self.least_bytes).finish(text);
+        };
+        let (blocks, rest) = unseen.as_chunks::<BLOCK>();
+        self.look_at(blocks, unseen);
+        let mut last = [b' '; BLOCK];
+        last[..rest.len()].copy_from_slice(rest);
+        self.look_at(&[last], &last);
+
+        self.pieces.push(Piece { end: text.len(), ..self.piece });
+        for piece in &mut self.pieces {
+            piece.most_slots += 1;
+        }
+        self.pieces
     }
-    pieces
+
+    /// `blocks` are the start of `part`.
+    fn look_at(&mut self, blocks: &[[u8; BLOCK]], part: &[u8]) {
+        let Self { least_bytes, seen, pieces, piece, strings, open } = self;
+        for (number, block) in blocks.iter().enumerate() {
+            let [quotes, backslashes, openers, closers, separators] = classify(block);
+            let outside = !strings.within(quotes, backslashes);
+            // Each value but the first follows one of these.
+            let marks = ((openers | separators) & outside).count_ones() as usize;
+            piece.most_slots += marks;
+            let mut brackets = (openers | closers) & outside;
+            // Text that is too deep is not cut again, and is refused when it is parsed.
+            while brackets != 0 && open.len() <= MAX_DEPTH {
+                let at = number * BLOCK + brackets.trailing_zeros() as usize;
+                let is_opener = openers & brackets & brackets.wrapping_neg() != 0;
+                brackets &= brackets - 1;
+                if !is_opener {
+                    open.pop();
+                    continue;
+                }
+                if *seen + at - piece.start >= *least_bytes
+                    && open.last().is_some_and(|parent| parent.is_array)
+                    && let Some(comma) = comma_between_objects(part, at).map(|at| *seen + at)
+                {
+                    let next =
+                        Piece { start: comma + 1, end: 0, inside: open.clone(), most_slots: marks };
+                    pieces.push(Piece { end: comma, ..std::mem::replace(piece, next) });
+                }
+                open.push(Opener { offset: *seen + at, is_array: part[at] == b'[' });
+            }
+        }
+        *seen += size_of_val(blocks);
+    }
 }
 
 /// The comma of `}, {`, given the place of the `{`.

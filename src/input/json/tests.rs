@@ -1,6 +1,6 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
-use proptest::sample::Index;
+use proptest::sample::{Index, select};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -134,6 +134,7 @@ proptest! {
     fn text_in_pieces_reads_as_it_does_whole_even_when_broken(
         text in any_json_text(),
         piece_bytes in 1_usize..40,
+        (part_bytes, parts) in (select(&[64, 128, 100][..]), 0_usize..4),
         damage in proptest::option::of((any::<Index>(), r#"[\]\[{},:"\\ ]?"#)),
     ) {
         let mut bytes = text.into_bytes();
@@ -143,7 +144,11 @@ proptest! {
         }
         let plain = serde_json::from_slice::<Value>(&bytes).ok();
         let whole = Tree::parse_whole(bytes.clone()).ok();
-        let cut = Tree::parse_in_pieces(bytes, piece_bytes).ok();
+        let mut scan = Scan::for_pieces_of(piece_bytes);
+        for (number, part) in bytes.chunks(part_bytes).take(parts).enumerate() {
+            scan.follow(number * part_bytes, part);
+        }
+        let cut = Tree::parse_in_pieces(bytes, scan).ok();
         let reading = |tree: &Tree| {
             let ids = (0..tree.slots.len()).map(NodeId::at);
             (tree.root().to_compact(), tree.lines(ids))
