@@ -87,6 +87,11 @@ pub fn format(time: Timestamp) -> String {
     Timestamp::from_millisecond(time.as_millisecond()).unwrap_or(time).to_string()
 }
 
+/// The day that a time falls on in UTC, which prints as `YYYY-MM-DD`.
+pub fn day(time: Timestamp) -> Date {
+    Offset::UTC.to_datetime(time).date()
+}
+
 /// The whole days from one time to a later one.
 pub fn days_between(earlier: Timestamp, later: Timestamp) -> usize {
     usize::try_from(later.duration_since(earlier).as_hours() / 24).unwrap_or(0)

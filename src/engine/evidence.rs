@@ -193,7 +193,7 @@ impl<'s> Evidence<'s> {
         }
         let Consulted { exploited, epss, ratings, .. } = &self.scope.consulted;
         let sentence = |(field, date): (&str, Option<Timestamp>)| {
-            let (day, age) = (date?.strftime("%F"), time::days_between(date?, self.scope.now));
+            let (day, age) = (time::day(date?), time::days_between(date?, self.scope.now));
             let age = crate::text::counted(age, "day");
             Some(format!("{field} uses the knowledge index's feed of {day}, {age} old."))
         };

@@ -6,7 +6,7 @@ use super::error::KnowledgeError;
 use super::records::{Cve, Epss, Exploited, Feed};
 use super::store::{Store, View};
 use crate::engine::evidence::{Feeds, Lookup, Rating, Table};
-use crate::time::Timestamp;
+use crate::time::{self, Timestamp};
 
 impl Feeds for Store {
     fn exploited(&self, cves: &[&str]) -> Lookup<bool> {
@@ -61,7 +61,7 @@ pub(super) fn is_exploited(
     if listing.is_some() || record.is_some_and(|cve| cve.kev_added.is_some()) {
         return Some(true);
     }
-    let year = date_of(catalogue, Feed::Kev).map(|date| date.strftime("%Y").to_string());
+    let year = date_of(catalogue, Feed::Kev).map(|date| time::day(date).year().to_string());
     let is_later = year.is_some_and(|year| id.split('-').nth(1) > Some(&year));
     (catalogue.has(Feed::Kev) && !is_later).then_some(false)
 }

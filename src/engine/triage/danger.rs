@@ -162,7 +162,7 @@ impl Sources {
                 (false, true) => "document",
                 (false, false) => "unknown",
             },
-            date: self.oldest.map(|date| date.strftime("%F").to_string()),
+            date: self.oldest.map(|date| time::day(date).to_string()),
             age_days: self.oldest.map(|date| time::days_between(date, now)),
         }
     }
