@@ -154,7 +154,10 @@ fn replies_fit_the_protocol_s_schemas_in_every_revision() {
             ("resources/read", json!({"uri": "hdf://session/transcript"}), "ReadResourceResult"),
         ];
         let calls = read_json(repository().join("conformance/clients/calls.json"));
-        let calls = calls["calls"].as_array().unwrap().iter();
+        let is_built = |call: &&Value| {
+            cfg!(feature = "knowledge") || call["tool"].as_str().unwrap().starts_with("hdf_")
+        };
+        let calls = calls["calls"].as_array().unwrap().iter().filter(is_built);
         requests.extend(calls.map(|call| {
             (
                 "tools/call",
