@@ -1,5 +1,6 @@
 """The cost of being a server, beside one with a single tool on the official TypeScript SDK."""
 
+import os
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -25,9 +26,18 @@ def starters(bench: Bench) -> dict[str, Callable[[], Server]]:
     return {"hdf": lambda: hdf(bench.binary, bench.folder), PEER: lambda: Server(command)}
 
 
+def drop_from_page_cache(program: str | Path) -> None:
+    """A program that was just written is mapped in larger pieces than one read from disk, and so looks larger."""
+    with open(program, "rb") as file:
+        os.fsync(file)
+        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
 def start(bench: Bench) -> Iterator[Row]:
     """From spawn to the reply to `initialize`; then the resident memory of a server that has been left alone."""
     servers = starters(bench)
+    for program in (bench.binary, node()):
+        drop_from_page_cache(program)
     times: dict[str, list[float]] = {name: [] for name in servers}
     idle: dict[str, list[int]] = {name: [] for name in servers}
     for _ in range(bench.rounds):
