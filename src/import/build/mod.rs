@@ -1,4 +1,14 @@
 //! What all converters share: the shape of the product, and the rules for filling it in.
+//!
+//! A scan without a date stays undated. Its document has no `timestamp`, and where the schema demands a time,
+//! as in a result's `startTime`, that is `0001-01-01T00:00:00Z`.
+//!
+//! A requirement's `code` holds the scanner's own record, and its CVEs go in `tags.cve`. Where a rule has
+//! results in several files or at several addresses, each result names its own in `resourceId`.
+//!
+//! Why a scan was partial is saved in its baseline's `statusMessage`, and warnings about the scan in the
+//! first baseline's `extensions.passthrough.warnings`, so that whoever reads the document later is told
+//! again.
 
 mod allowance;
 mod amendments;

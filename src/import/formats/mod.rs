@@ -1,4 +1,11 @@
 //! The registry. Detection, the catalogue and the manual's table all come from [`ALL`].
+//!
+//! A format's page under `docs/formats/` says only what a user has to know. How its fields map to HDF is told
+//! by its own module.
+//!
+//! These have been tried only on files written for the tests, and on no real one: `aws-config`,
+//! `msft-defender-cloud`, `msft-defender-endpoint`, `defectdojo`, `gitlab-vulnerabilities`, `hipcheck`,
+//! `ionchannel`, `nexusiq`, and every layout of `qualys` but its scan reports.
 
 mod cloud;
 mod code;

@@ -3,6 +3,9 @@
 //! ```json
 //! {"ConfigRules": [{"ConfigRuleId": "config-rule-a1", "ConfigRuleName": "mfa", "EvaluationResults": [{"ComplianceType": "COMPLIANT"}]}]}
 //! ```
+//!
+//! No one reply of AWS has this shape. The user adds to each rule of `describe-config-rules` the results of
+//! `get-compliance-details-by-config-rule`, so a rule without evaluations may be one that they forgot.
 
 use indexmap::IndexSet;
 use serde::Deserialize;

@@ -3,6 +3,8 @@
 //! ```json
 //! {"Controls": [{"node_type": "node", "tests": [{"results": [{"test_number": "4.2.1", "status": "FAIL"}]}]}]}
 //! ```
+//!
+//! The report names neither its node nor its date, so the results have no target and no time.
 
 use serde::Deserialize;
 

@@ -4,6 +4,8 @@
 //! ```json
 //! {"errors": [], "generated_at": "…", "metrics": {"_totals": {"loc": 9}}, "results": [{"test_id": "B307", "filename": "a.py"}]}
 //! ```
+//!
+//! What `# nosec` hides is not in the report, so no finding is ever suppressed.
 
 use serde::Deserialize;
 

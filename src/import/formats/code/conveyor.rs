@@ -4,6 +4,8 @@
 //! ```json
 //! {"api_response": {"results": {"27…0f.Clamav": {"sha256": "27…0f", "response": {"service_name": "Clamav"}, "result": {"score": 1000}}}}}
 //! ```
+//!
+//! The impact is a share of the score, so a file that scored nothing is not applicable rather than passed.
 
 use hashbrown::HashMap;
 use serde::Deserialize;

@@ -3,6 +3,11 @@
 //! ```json
 //! [{"RuleID": "aws-access-token", "File": ".env", "StartLine": 2, "Match": "…", "Secret": "…"}]
 //! ```
+//!
+//! A clean report is `[]`, which cannot be detected. Nothing in a report shows that the scan failed.
+//!
+//! A fingerprint holds nothing of the secret, so a key that takes another's place in one file is the same
+//! finding. Only a scan of the history lists both.
 
 use serde::{Deserialize, Serialize};
 

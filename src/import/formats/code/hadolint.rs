@@ -3,6 +3,8 @@
 //! ```json
 //! [{"code": "DL3008", "file": "Dockerfile", "line": 9, "level": "warning", "message": "Pin versions"}]
 //! ```
+//!
+//! A clean report is `[]`, which says nothing of its origin, so it is read only when the format is named.
 
 use indexmap::IndexSet;
 use serde::Deserialize;

@@ -3,6 +3,9 @@
 //! ```json
 //! {"DetectorName": "AWS", "DecoderName": "PLAIN", "Raw": "…", "SourceMetadata": {"Data": {"Git": {"file": ".env"}}}}
 //! ```
+//!
+//! A clean scan prints nothing, and so may one that crashed. An empty file is therefore clean only when the
+//! format is named, and only the log can show that a scan reached its end.
 
 use indexmap::{IndexMap, IndexSet};
 use serde::Deserialize;

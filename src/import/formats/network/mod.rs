@@ -1,4 +1,7 @@
 //! Hosts and web applications, scanned from outside.
+//!
+//! A query string, a response and a plugin's output never go into a fingerprint, since they differ between
+//! scans of an unchanged target.
 
 pub mod burpsuite;
 mod cells;

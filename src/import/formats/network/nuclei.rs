@@ -4,6 +4,9 @@
 //! ```json
 //! {"template-id": "git-config", "info": {"severity": "medium"}, "matched-at": "https://shop.example/.git/config"}
 //! ```
+//!
+//! Nuclei lists only matches unless it is run with `-matcher-status`. Without that flag, a site that was down
+//! cannot be told from a clean one.
 
 use serde::Deserialize;
 

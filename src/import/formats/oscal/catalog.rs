@@ -1,4 +1,6 @@
 //! A catalog as a baseline: one requirement for each control, however deep in groups or in other controls.
+//!
+//! Parameters in prose stay as placeholders. Only a profile fills them in.
 
 use serde::Deserialize;
 

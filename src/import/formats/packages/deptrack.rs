@@ -4,6 +4,9 @@
 //! ```json
 //! {"meta": {"application": "Dependency-Track"}, "project": {"name": "shop"}, "findings": [{"vulnerability": {"vulnId": "CVE-2022-25844"}}]}
 //! ```
+//!
+//! The export names no fixed version. The component's latest version stands in for one, though nothing says
+//! that it has the fix.
 
 use serde::Deserialize;
 

@@ -3,6 +3,8 @@
 //! ```json
 //! {"applicationId": "shop", "scanId": "5e1f", "policyEvaluationResult": {"alerts": [{"trigger": {"threatLevel": 9}}]}}
 //! ```
+//!
+//! Every alert is a failure, whatever action its policy takes.
 
 use serde::Deserialize;
 

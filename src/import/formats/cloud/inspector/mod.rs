@@ -4,6 +4,9 @@
 //! ```json
 //! {"findings": [{"findingArn": "arn:aws:inspector2:…", "severity": "HIGH", "packageVulnerabilityDetails": {"vulnerabilityId": "CVE-2021-44228"}}]}
 //! ```
+//!
+//! The list names only resources that have findings, so nothing shows that a clean one was scanned. A file
+//! that is just `{"findings": []}` names no tool, and is taken for Inspector's clean list.
 
 mod finding;
 mod package;

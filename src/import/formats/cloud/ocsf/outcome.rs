@@ -1,4 +1,6 @@
 //! Whether a check passed, and what its user has decided. OCSF's `status` says only the second.
+//!
+//! Prowler gives the status `Suppressed` to what its mute list names.
 
 use super::event::Event;
 use crate::import::build::{Suppression, SuppressionKind, first_of, joined};

@@ -3,6 +3,8 @@
 //! ```json
 //! {"apiVersion": "aquasecurity.github.io/v1alpha1", "kind": "VulnerabilityReport", "report": {"vulnerabilities": []}}
 //! ```
+//!
+//! The operator reports on each workload, so an image that two workloads run has each finding twice.
 
 mod compliance;
 mod findings;

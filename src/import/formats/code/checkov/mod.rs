@@ -3,6 +3,8 @@
 //! ```json
 //! {"check_type": "terraform", "results": {"failed_checks": [{"check_id": "CKV_AWS_18"}]}, "summary": {"failed": 1}}
 //! ```
+//!
+//! Checkov rates its checks only when it has a platform key, so most reports have no severities.
 
 mod advisory;
 

@@ -3,6 +3,9 @@
 //! ```xml
 //! <FVDL><Vulnerabilities><Vulnerability><ClassInfo><ClassID>9B5F…</ClassID>…</Vulnerabilities><Description classID="9B5F…">
 //! ```
+//!
+//! FVDL is `audit.fvdl` in an `.fpr` archive. The auditors' decisions are in `audit.xml` beside it, which is
+//! not read, so an instance that they suppressed stays open.
 
 mod description;
 mod instance;

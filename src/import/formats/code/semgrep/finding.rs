@@ -1,4 +1,7 @@
 //! A rule's matches as a requirement, without the source of files that hold secrets.
+//!
+//! A message can be masked only if the report says what was matched, which Semgrep withholds unless it is
+//! logged in.
 
 use hashbrown::HashSet;
 use indexmap::IndexMap;

@@ -1,4 +1,6 @@
 //! How far Nessus got with a host. It says so in informational items, which no count would show.
+//!
+//! A scan that was given no credentials did all that it was asked to, and counts as complete.
 
 use crate::import::build::Text;
 use crate::input::xml::Section;

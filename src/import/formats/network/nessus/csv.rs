@@ -4,6 +4,10 @@
 //! ```csv
 //! Plugin ID,CVE,CVSS,Risk,Host,Protocol,Port,Name,Synopsis,Description,Solution,See Also,Plugin Output
 //! ```
+//!
+//! Only the informational rows show a failed login, so an export without rows cannot count as clean. Security
+//! Center's `Accept Risk Comment` closes no finding. Nessus's own export has no date, and no plugin family
+//! from which to take `tags.nist`.
 
 use indexmap::IndexMap;
 

@@ -1,4 +1,7 @@
 //! A report item as a requirement: what plugin findings and compliance checks have in common.
+//!
+//! Nessus gives no EPSS percentile and no date on which CISA listed a flaw. The schema demands both, so they
+//! are 0 and `0001-01-01`.
 
 use super::{compliance, plugin};
 use crate::base::time;

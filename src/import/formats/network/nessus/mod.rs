@@ -3,6 +3,9 @@
 //! ```xml
 //! <NessusClientData_v2><Report><ReportHost name="10.0.0.1"><ReportItem pluginID="11219" severity="0"/>
 //! ```
+//!
+//! Ids repeat within a host, since a plugin reports once for each port. `HOST_START` has no zone, and is read
+//! as UTC.
 
 mod compliance;
 mod coverage;

@@ -1,4 +1,7 @@
 //! One result of `OpenVAS`, from either syntax to a requirement.
+//!
+//! The scanner's word comes before its score, so a 10 that it calls `High` is high. A score without a vector,
+//! as in every CSV, is given as CVSS 3.1.
 
 use crate::import::build::{
     Cvss, Epss, Fallback, Finding, Requirement, Suppression, SuppressionKind, Text, Time, joined,

@@ -1,4 +1,7 @@
 //! A profile as a baseline: the controls that it selects from a catalog, as it tailors them.
+//!
+//! An import's `href` is never followed: the caller gives the catalog. `merge` is not applied, so the order
+//! and the groups are the catalog's.
 
 mod alteration;
 mod parameters;

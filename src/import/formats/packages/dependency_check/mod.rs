@@ -4,6 +4,9 @@
 //! ```json
 //! {"reportSchema": "1.1", "projectInfo": {"name": "shop"}, "dependencies": [{"filePath": "a.jar", "vulnerabilities": [{"name": "CVE-2021-44228"}]}]}
 //! ```
+//!
+//! A dependency's `relatedDependencies` are not counted again. A CVE and a GHSA for one flaw stay two
+//! findings, since the report does not link them.
 
 mod vulnerability;
 mod xml;

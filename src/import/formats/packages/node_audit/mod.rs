@@ -1,5 +1,9 @@
 //! The audits of npm, pnpm and Yarn, which all print what npm's registry answers: one requirement
 //! for each advisory, and one finding for each version of a package that it affects.
+//!
+//! The totals differ from the tools' own, which count paths or, from npm 7 on, also the packages that depend
+//! on a vulnerable one. Neither npm 7 and later nor Yarn 4 give CVEs. Yarn 4 lists deprecations as
+//! advisories, so they are findings too.
 
 mod advisory;
 pub mod npm;

@@ -3,6 +3,8 @@
 //! ```json
 //! {"results": [{"source": {"path": "go.mod"}, "packages": [{"package": {}, "vulnerabilities": [], "groups": []}]}]}
 //! ```
+//!
+//! Nothing in the report shows that a scan failed.
 
 use std::collections::BTreeMap;
 

@@ -3,6 +3,9 @@
 //! ```json
 //! {"dependencies": [{"name": "flask", "version": "0.5", "vulns": [{"id": "PYSEC-2019-179", "fix_versions": ["1.0"]}]}], "fixes": []}
 //! ```
+//!
+//! pip-audit gives no severity, and the knowledge index can stand in only where a CVE is among the `aliases`.
+//! `fixes` is not read, so what `--fix` has just fixed is still open.
 
 use serde::Deserialize;
 

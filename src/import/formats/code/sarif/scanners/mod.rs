@@ -1,5 +1,10 @@
 //! What some scanners say in their own way, since SARIF has no member for a package or a severity.
 //! It is read so that a scan gives the same findings as SARIF and in its scanner's own format.
+//!
+//! The requirements' ids still differ between the two. Fingerprints agree, unless they are made from
+//! something that the SARIF lacks. Trivy's lacks ecosystems, the name of a resource in a template, and
+//! whether line 1 means no line. Grype's lacks the CVE behind a GHSA, the version of a score, which is taken
+//! for 3.1, and in early releases a Maven package's group. Dependency-Check's lacks fixes.
 
 mod dependency_check;
 mod govulncheck;
