@@ -2,6 +2,8 @@
 //!
 //! The `effectiveStatus`, `effectiveImpact` and `disposition` that a document stores are never read:
 //! they were right, at best, when it was written.
+//!
+//! Of two overrides that were applied at once, the first governs. POA&M entries never change a status.
 
 use crate::base::time::Timestamp;
 use crate::model::{

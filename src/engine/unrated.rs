@@ -2,6 +2,9 @@
 //!
 //! It is looked up for each question and never written into a document, so neither the cache nor a saved
 //! conversion depends on what the index held at the time.
+//!
+//! HDF has no value for "unrated", so such a requirement has the impact 0.5 and the tag `severity_source:
+//! none`. A diff compares the documents' own severities, and does not ask here.
 
 use super::status::{Effective, RatedBy, severity_of};
 use crate::model::{Severity, UNRATED_IMPACT};

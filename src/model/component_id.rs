@@ -1,6 +1,9 @@
 //! The `componentId` of a target that has been given none.
 //!
 //! Users store these ids in their overrides, so what they are made from cannot change.
+//!
+//! An id is the first 32 digits of the SHA-256 of the target's name, with the 13th and the 17th set to 8. A
+//! host's name is in lower case, and an image without a tag or a digest has the tag `latest`.
 
 use super::target::Target;
 use super::words::ComponentType;

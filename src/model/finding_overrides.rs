@@ -1,6 +1,10 @@
 //! Overrides that reach only some of a requirement's findings. In `statusOverrides` other programs
 //! would close the whole requirement by them, so a baseline keeps them under
 //! `extensions.passthrough.findingOverrides`, each with references to its findings.
+//!
+//! A reference has the finding's `target` and `package` too. If any part of it no longer agrees with the
+//! document, the finding is open again. Of a finding's own overrides and its requirement's the latest
+//! governs, and of two that were applied at once its own.
 
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};

@@ -1,4 +1,7 @@
 //! The files and settings that one connection is replayed on. Whatever is written goes to a scratch folder.
+//!
+//! The copy of the root leaves out `.git` and the files that the recording created. A file that the
+//! recording overwrote cannot be brought back.
 
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};

@@ -1,4 +1,7 @@
 //! The transcript format: JSON Lines, in which each connection is a header and then its messages.
+//!
+//! A message is `send`, or `sendText` if it is no JSON, `sendBase64` if it is no UTF-8, and `sendOversized`
+//! if it was over the limit. Its reply is `expect`. A header or a message may have a `note`.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};

@@ -1,4 +1,10 @@
 //! Adding overrides to the requirements and findings that they reach.
+//!
+//! The effective values are stored as of the results' `timestamp`. Every requirement gets an
+//! `effectiveChecksum`, and the root a `preAmendmentChecksum` of the input's bytes. All else is kept:
+//! unknown members, their order and the spelling of numbers. HDF has no place in a requirement for an
+//! override's `milestones` and `affectedPackages`, so those stay in the amendments. A `poam` never changes
+//! what the scanner found in order.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,7 @@
 //! Whether a package that an override names is that of a finding.
+//!
+//! Names are compared as their ecosystem does. The distribution of a system package has to agree, and so do
+//! the version, if the override gives one, and each qualifier that both sides state, such as `arch`.
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 

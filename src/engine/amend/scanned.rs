@@ -1,4 +1,7 @@
 //! Whether a component or a product that an override names is the thing that was scanned.
+//!
+//! A purl that is the scanned target itself covers all its findings. Any other claim about a package never
+//! reaches a finding that names none.
 
 use super::packages::{Key, ParsedPackage, key_of, keys_of_found};
 use crate::model::override_scope::{CHECKSUM_QUALIFIER, COMPONENT_TYPE_QUALIFIER};

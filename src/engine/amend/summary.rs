@@ -1,5 +1,7 @@
 //! The override by which a requirement follows the overrides of its single findings, so that programs
 //! that know nothing of findings see the same status.
+//!
+//! It is applied by `hdf finding overrides`, and is an agent's if any of those that it sums up is.
 
 use crate::base::time::Timestamp;
 use crate::engine::findings::is_closed;

@@ -1,4 +1,8 @@
 //! Which requirement of the old scan is which of the new.
+//!
+//! Requirements pair by their exact id within a pair of baselines and of targets, so one that moves to
+//! another paired baseline is absent from the first and new in the second. The repeats of an id pair in
+//! rounds, from equal content down to equal package names.
 
 use std::collections::HashMap;
 

@@ -1,4 +1,6 @@
 //! Two descriptions of a system, compared by component, root field and data flow.
+//!
+//! Components pair on equal content, then on `componentId`, then on `name`. A rename alone is no change.
 
 use std::borrow::Cow;
 

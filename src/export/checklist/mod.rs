@@ -1,5 +1,8 @@
 //! One host's reviews, STIG by STIG. STIG Viewer's two formats and XCCDF are all written from a
 //! [`Checklist`].
+//!
+//! STIG Manager cuts rule ids at 45 characters, and details and comments at 32,767. A checklist that was
+//! exported with a filter reads back as a partial scan.
 
 pub mod ckl;
 pub mod cklb;

@@ -1,5 +1,8 @@
 //! XCCDF 1.2 results: a benchmark with every rule, and one test result. The schema fixes the order of
 //! the elements.
+//!
+//! Several baselines are joined into one benchmark, which STIG Manager does not know. The format has no
+//! field for a marking, so the host's comment starts with it.
 
 use std::io::{self, Write};
 

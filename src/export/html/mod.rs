@@ -1,5 +1,8 @@
 //! One HTML page that works offline: a summary that the template renders, and below it a table of
 //! findings that the script draws from compact data.
+//!
+//! The summary reads without JavaScript, as in a mail client's preview. The Content-Security-Policy allows
+//! the page's own style and script by their hashes, and no request.
 
 mod charts;
 mod compliance;

@@ -1,4 +1,7 @@
 //! Dividing findings into runs within GitHub's limits, and writing a run.
+//!
+//! Above 20 runs, each scanner's targets share one. GitHub keeps 5,000 results of a run, and refuses more
+//! than 25,000.
 
 use hashbrown::HashMap;
 use indexmap::{IndexMap, IndexSet};

@@ -1,4 +1,7 @@
 //! The two CSV files: a row for each requirement, and a row for each finding.
+//!
+//! Both are UTF-8 without a byte order mark. A cell that a spreadsheet could take for a formula starts with
+//! an apostrophe, and none is longer than Excel's 32,767 characters.
 
 use std::io::{self, Write};
 

@@ -2,6 +2,9 @@
 //!
 //! A pull runs on a thread of its own. The call that finds the copy old waits a little for it, so
 //! that a small change is in its answer, and a large one holds nobody up.
+//!
+//! The call waits up to 5 seconds, or up to 40 if there is no copy yet, so the whole CVE list is better
+//! pulled beforehand. The copy is a cache, and needs no `HDF_MCP_ENABLE_WRITES`.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant, SystemTime};

@@ -1,5 +1,11 @@
 //! Our records as nodes. `Cve` and `Knowledge` are as Zagros reads them; it ignores our other labels,
 //! and the properties that begin with `hdf_`.
+//!
+//! Every property is a string. `Cve` and `HdfRejectedCve` have `cve_id`, `title`, `description`,
+//! `published_at`, `updated_at`, `provenance_json` and `hdf_retrieved_at`. `Knowledge` is an entry of a
+//! catalogue, with `doc_id`, `name`, `description`, `source`, `url`, `tags` and `provenance_json`.
+//! `HdfPage` and `HdfFeed` have a `source`. Each also has our whole record in `hdf_record`, and an
+//! `hdf_digest`.
 
 use serde::Deserialize;
 

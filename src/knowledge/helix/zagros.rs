@@ -1,4 +1,7 @@
 //! Reading the nodes that Zagros wrote, which have a record's text and none of its details.
+//!
+//! A record without provenance has the trust tier `legacy_unknown`. Zagros leaves no mark when it changes a
+//! record, so each check lists all CVEs until we have pushed.
 
 use std::collections::BTreeMap;
 

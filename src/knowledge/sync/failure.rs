@@ -1,4 +1,6 @@
 //! Why a download failed, and whether to ask again.
+//!
+//! A host that asks for a pause of more than 2 seconds gets no further request in that run.
 
 use std::time::Duration;
 use std::{fmt, io};

@@ -1,5 +1,7 @@
 //! What makes a finding the same one in a later scan. It is never a line, an order, a time or the
 //! folder that was checked out.
+//!
+//! Nothing that a rule about secrets matched goes into it, so that no fingerprint helps to guess a secret.
 
 use std::borrow::Cow;
 

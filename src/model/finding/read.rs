@@ -1,4 +1,9 @@
 //! Building a document's table of findings, from its stored rows or else from its results.
+//!
+//! Without rows, a finding's place is the result's `resourceId` or the requirement's `sourceLocation`, and
+//! its `codeDesc` without the numbers identifies it. Its target is the component that the baseline's
+//! `component` label names, that lists the baseline in `baselineRefs`, or that is the only one. A baseline
+//! with a `statusMessage` counts as partial.
 
 use hashbrown::{HashMap, HashSet};
 

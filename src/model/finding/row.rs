@@ -2,7 +2,19 @@
 //!
 //! Rows are text, because indented JSON objects would make a document half as large again. A row
 //! is fields with spaces between, each a letter and perhaps a value: `f l=12-14 h=3fa9c2d1e0b7`.
-//! `docs/findings.md` lists the letters.
+//!
+//! Values are percent-encoded.
+//!
+//! - `r`: how many of the requirement's results are this finding's, if not 1.
+//! - `f`, `u`, `o`, `p`: a file, URL, resource or port. Without a value it is the result's `resourceId`,
+//!   else the requirement's `sourceLocation`.
+//! - `l`, `c`: the line or lines, and the column.
+//! - `k`, `t`: positions in `affectedPackages` and in the baseline's stored `targets`.
+//! - `s`: the severity, if it is not the requirement's.
+//! - `n`: the rule, if the requirement's id holds a line or a counter.
+//! - `h`: the hash of its key, matched text or message.
+//! - `i`, `v`: the name and the value of the scanner's own fingerprint.
+//! - `x`, `w`, `e`: a suppression's kind, reason and expiry.
 
 use std::borrow::Cow;
 use std::fmt::{self, Display};

@@ -1,4 +1,8 @@
 //! What a baseline keeps of its findings, under `extensions.passthrough.findings`.
+//!
+//! Beside `version` and `rows` it may have `targets`, each with a `name` and perhaps a `component`, and for
+//! a scan that is not complete a `coverage` with its `state`, its `reason` and the `files` that were not
+//! read.
 
 use std::borrow::Cow;
 

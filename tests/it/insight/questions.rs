@@ -210,7 +210,7 @@ fn the_share_of_tests_that_passed_has_its_denominator() {
     assert_eq!(results.map(|count| count.as_u64().unwrap()).sum::<u64>(), all as u64);
 }
 
-/// With `--nocapture`, this prints the table that `docs/budget.md` has.
+/// With `--nocapture`, this prints the table whose totals `docs/budget.md` has.
 #[test]
 #[ignore = "needs the corpus"]
 fn question_costs() {

@@ -1,4 +1,8 @@
 //! The real feeds.
+//!
+//! The judged queries come from the feeds' own cross-references, and the ids among them from the Zagros
+//! project's test queries. Ids, alternate terms and observed examples are indexed, so those kinds measure
+//! look-up and not ranking.
 
 use std::collections::BTreeMap;
 use std::io::{Read, Write};

@@ -1,4 +1,7 @@
 //! Whether the new scan looked where an old finding was. Only then does its silence mean a fix.
+//!
+//! It did not if it lacks the target, failed or is partial there, could not read the file, skipped the
+//! rule, or lacks one of the target's baselines. Nor did it if it lists what passes and lacks the check.
 
 use hashbrown::{HashMap, HashSet};
 

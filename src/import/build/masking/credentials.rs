@@ -1,4 +1,7 @@
 //! Secrets that the text around them gives away: in URLs, in HTTP headers and behind keys.
+//!
+//! Such a value is masked in the rest of its requirement too, if it has at least eight bytes and mixes
+//! letters with digits, or capitals with small letters.
 
 use std::ops::Range;
 

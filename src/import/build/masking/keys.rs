@@ -1,4 +1,6 @@
 //! The names of settings and headers whose values are secret.
+//!
+//! They are not looked for in a rule's description or in an advisory about a package, which are prose.
 
 use std::ops::Range;
 use std::sync::LazyLock;

@@ -1,4 +1,8 @@
 //! What a scan's rules about secrets matched, gathered from the source that its findings quote.
+//!
+//! A rule is about secrets if its id, name or tags have a word such as `password`, if it names a CWE such
+//! as 798, or if its scanner finds nothing else. A matched value of fewer than four bytes is masked only
+//! with its line, and one of fewer than twelve stays where it is part of a longer name.
 
 use std::ops::RangeInclusive;
 

@@ -1,4 +1,10 @@
 //! VEX statements to amendments. Each VEX format only reads its statements; what they mean is decided here.
+//!
+//! A claim reaches no further than it was made. A statement without a product clears nothing. A product is
+//! named by its purl, else by its CPE 2.3, else as `pkg:generic/<name>@<version>`. A claim about versions
+//! covers only those, and a later statement cancels each version or range that it overlaps. Statements of
+//! "affected" are kept in `extensions.passthrough.vexAffected`. One whose date cannot be read counts as
+//! lapsed.
 
 mod affected;
 mod named;

@@ -3,6 +3,9 @@
 //! ```json
 //! {"bomFormat": "CycloneDX", "vulnerabilities": [{"id": "CVE-2020-8203", "analysis": {"state": "not_affected"}, "affects": [{"ref": "pkg:npm/lodash@4.17.15"}]}]}
 //! ```
+//!
+//! A BOM-Link to a purl, in a file without `metadata.component`, is a claim about that package in any scan.
+//! The BOM is not looked up.
 
 use super::SECOND_CHOICE;
 use super::bom::{self, Affected, Bom, Component, Index, Versions, Vulnerability};
