@@ -3,6 +3,7 @@
 pub mod digest;
 pub mod embedded;
 pub mod harmless;
+pub mod interruption;
 pub mod markdown;
 pub mod parallel;
 pub mod setting;

@@ -1,5 +1,6 @@
 //! Using more than one core within one call.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError, mpsc};
@@ -13,22 +14,46 @@ pub fn is_worth_a_thread(input_bytes: usize) -> bool {
     input_bytes >= 1 << 20
 }
 
-/// The pool, if this much input is worth it and threads can be had. It starts on first use. rayon's
-/// global pool would panic where no thread can be had.
-fn pool_for(input_bytes: usize) -> Option<&'static ThreadPool> {
-    /// Each thread may hold a whole document, so a large machine's cores are not all used.
-    const MOST_THREADS: usize = 4;
-    static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
-        let cores = thread::available_parallelism().ok()?.get();
-        ThreadPoolBuilder::new().num_threads(cores.min(MOST_THREADS)).build().ok()
-    });
+/// The use of the pool, which one call has at a time. Any other works on its own thread meanwhile, so
+/// a small call never queues behind a large one, and no call waits for threads that wait for it.
+struct Pool {
+    threads: &'static ThreadPool,
+    /// `None` if this thread had the pool already.
+    claim: Option<MutexGuard<'static, ()>>,
+}
 
-    // Work that is in the pool already is not divided again. A thread that waited for its parts would
-    // take up other work meanwhile, and so hold a second document.
-    if !is_worth_a_thread(input_bytes) || rayon::current_thread_index().is_some() {
-        return None;
+thread_local! {
+    static HAS_POOL: Cell<bool> = const { Cell::new(false) };
+}
+
+impl Pool {
+    /// The pool, if this much input is worth it and threads can be had. It starts on first use.
+    /// rayon's global pool would panic where no thread can be had.
+    fn for_input(input_bytes: usize) -> Option<Self> {
+        /// Each thread may hold a whole document, so a large machine's cores are not all used.
+        const MOST_THREADS: usize = 4;
+        static THREADS: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
+            let cores = thread::available_parallelism().ok()?.get();
+            ThreadPoolBuilder::new().num_threads(cores.min(MOST_THREADS)).build().ok()
+        });
+        static CLAIM: Mutex<()> = Mutex::new(());
+
+        // Work that is in the pool already is not divided again. A thread that waited for its parts
+        // would take up other work meanwhile, and so hold a second document.
+        if !is_worth_a_thread(input_bytes) || rayon::current_thread_index().is_some() {
+            return None;
+        }
+        let threads = THREADS.as_ref()?;
+        let claim = if HAS_POOL.get() { None } else { Some(CLAIM.try_lock().ok()?) };
+        HAS_POOL.set(true);
+        Some(Self { threads, claim })
     }
-    POOL.as_ref()
+}
+
+impl Drop for Pool {
+    fn drop(&mut self) {
+        HAS_POOL.set(self.claim.is_none());
+    }
 }
 
 /// Runs both: side by side if they have `input_bytes` enough to work on and a thread can be had, and
@@ -39,8 +64,8 @@ pub fn join<A, B: Send>(
     second: impl Fn() -> B + Sync,
 ) -> (A, B) {
     let mut done = None;
-    let first = match pool_for(input_bytes) {
-        Some(pool) => pool.in_place_scope(|scope| {
+    let first = match Pool::for_input(input_bytes) {
+        Some(pool) => pool.threads.in_place_scope(|scope| {
             scope.spawn(|_| done = Some(second()));
             first()
         }),
@@ -65,7 +90,7 @@ pub fn map_with<T: Send, S, R: Send>(
     state: impl Fn() -> S + Sync,
     work: impl Fn(&mut S, T) -> R + Sync,
 ) -> Vec<R> {
-    let pool = if items.len() > 1 { pool_for(input_bytes) } else { None };
+    let pool = if items.len() > 1 { Pool::for_input(input_bytes) } else { None };
     let Some(pool) = pool else {
         let mut state = state();
         return items.into_iter().map(|item| work(&mut state, item)).collect();
@@ -73,7 +98,7 @@ pub fn map_with<T: Send, S, R: Send>(
     let mut results: Vec<_> = items.iter().map(|_| None).collect();
     // The bridge hands out items in their order, so that `map_into` has few results waiting.
     let queue = items.into_iter().zip(&mut results).par_bridge();
-    pool.install(|| {
+    pool.threads.install(|| {
         queue.for_each_init(&state, |state, (item, result)| *result = Some(work(state, item)));
     });
     results.into_iter().flatten().collect()

@@ -13,6 +13,7 @@ use crate::engine::counts::{AgentOverrides, Breakdown, Counts, Percent};
 use crate::engine::groups::{Group, GroupBy, named_count};
 use crate::model::{ScannerScore, Severity, Status};
 use crate::ops::compliance::{Answer, Request, assess};
+use crate::ops::threshold::Thresholds;
 use crate::ops::threshold::Verdict;
 use crate::ops::{Notice, choice};
 
@@ -65,7 +66,7 @@ impl Compliance {
         let group_by: Option<GroupBy> =
             self.group_by.map(|word| choice("--group-by", &word)).transpose()?;
         let thresholds = self.thresholds.read(shell)?;
-        let mut subject = shell.subject(&self.files)?;
+        let mut subject = shell.subject(&self.files, Thresholds::detail(thresholds.as_ref()))?;
         let amendment_notices = self.amendments.apply_to(&mut subject, &self.product, shell)?;
         let scope = subject.scope(shell.now(), shell.feeds()?);
         let Answer {

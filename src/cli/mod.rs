@@ -89,6 +89,7 @@ enum Command {
 /// Runs the `hdf` command with this process's arguments and environment.
 #[must_use]
 pub fn run() -> ExitCode {
+    crate::base::interruption::survive_file_size_limit();
     // This is how clients start the server, and setting up the parser is a good part of starting.
     if std::env::args_os().skip(1).eq(["mcp"]) {
         return exit_code(mcp::Mcp::default().run());

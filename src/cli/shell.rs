@@ -14,12 +14,15 @@ use super::table::Table;
 use crate::base::time::{Clock, Timestamp};
 use crate::engine::evidence::Feeds;
 use crate::import::Converter;
+use crate::model::Detail;
 use crate::ops::output::{Inputs, permitted_target};
 use crate::ops::sources::NamedSource;
-use crate::ops::subject::Subject;
+use crate::ops::subject::{Named, Subject};
 use crate::ops::{self, Mistake, Notice};
 pub use crate::workspace::STANDARD_STREAM;
-use crate::workspace::{AccessError, Contents, Files, Loaded, LocalFiles, Opened, Source};
+use crate::workspace::{AccessError, Contents, Files, Loaded, LocalFiles, Manner, Opened, Source};
+
+const USUAL_MAX_MEGABYTES: u16 = 2048;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Global options")]
@@ -42,7 +45,7 @@ pub struct Globals {
     no_follow_symlinks: bool,
 
     /// The largest input, in megabytes
-    #[arg(long, global = true, value_name = "MB", default_value_t = 256, value_parser = clap::value_parser!(u16).range(1..))]
+    #[arg(long, global = true, value_name = "MB", default_value_t = USUAL_MAX_MEGABYTES, value_parser = clap::value_parser!(u16).range(1..))]
     max_size: u16,
 
     /// Log details to stderr
@@ -91,13 +94,13 @@ impl Shell {
 
     /// A file as the read tools see it: HDF, a converted scan, or neither.
     pub fn open(&self, path: &str) -> Result<Opened, CliError> {
-        Ok(self.files.open(Source::Path(path))?)
+        Ok(self.files.open_as(Source::Path(path), Manner::default())?)
     }
 
     /// One results or baseline document, or several results as a set. A path may be a folder or a glob.
-    pub fn subject(&self, paths: &[String]) -> Result<Subject, CliError> {
+    pub fn subject(&self, paths: &[String], detail: Detail) -> Result<Subject, CliError> {
         let sources: Vec<_> = paths.iter().map(|path| NamedSource::of_path(path)).collect();
-        Ok(Subject::open(&self.files, &sources)?)
+        Ok(Named::find(&self.files, &sources)?.open(&self.files, detail)?)
     }
 
     /// These files, as inputs that no output may replace.
@@ -112,6 +115,7 @@ impl Shell {
         output: Option<&str>,
         inputs: &Inputs,
     ) -> Result<(), CliError> {
+        self.require_readable(json)?;
         match output.filter(|&output| output != STANDARD_STREAM) {
             Some(output) => self.write_file(json, output, inputs),
             None => print_json_text(json),
@@ -135,6 +139,19 @@ impl Shell {
         }
     }
 
+    /// A document that the next command would refuse is of no use, and the person had better learn now.
+    fn require_readable(&self, contents: &dyn Contents) -> Result<(), CliError> {
+        let limit = self.files.max_size.max(usize::from(USUAL_MAX_MEGABYTES) << 20);
+        let remedy = match contents.document_bytes() {
+            Some(bytes) if u32::try_from(bytes).is_err() => "split the input".to_owned(),
+            Some(bytes) if bytes > limit => {
+                format!("pass --max-size {} here and to whatever reads it", (bytes >> 20) + 1)
+            }
+            _ => return Ok(()),
+        };
+        Err(CliError::Failed(format!("the document would be too large to read back; {remedy}")))
+    }
+
     fn write_file(
         &self,
         contents: &dyn Contents,
@@ -150,6 +167,15 @@ impl Shell {
     }
 }
 
+/// How many rows `--count` and `--limit` leave to be printed.
+pub fn rows_wanted(is_count: bool, limit: usize) -> usize {
+    match (is_count, limit) {
+        (true, _) => 0,
+        (false, 0) => usize::MAX,
+        (false, limit) => limit,
+    }
+}
+
 /// Prints a line of text that may come from a document.
 pub fn print_line(text: impl Display) -> Result<(), CliError> {
     print_marked(Tone::Plain, "", text)
@@ -161,7 +187,17 @@ pub fn print_marked(tone: Tone, mark: &str, text: impl Display) -> Result<(), Cl
 }
 
 pub fn print_json(value: &impl Serialize) -> Result<(), CliError> {
-    print_json_text(&(serde_json::to_string_pretty(value)? + "\n").into_bytes())
+    /// A list of a million rows is never in memory as text.
+    struct Streamed<'v, T>(&'v T);
+
+    impl<T: Serialize> Contents for Streamed<'_, T> {
+        fn write_to(&self, out: &mut dyn Write) -> io::Result<()> {
+            let mut out = io::BufWriter::with_capacity(64 << 10, out);
+            serde_json::to_writer_pretty(&mut out, self.0)?;
+            out.write_all(b"\n").and_then(|()| out.flush())
+        }
+    }
+    print_json_text(&Streamed(value))
 }
 
 /// JSON leaves some control characters as they are, so for a terminal those are escaped too.

@@ -8,13 +8,14 @@ use super::table::{Cell, Table};
 use super::{CliError, Exit};
 use crate::base::text::{Decimal, non_blank};
 use crate::input::json::Node;
+use crate::model::Detail;
 use crate::model::{Severity, Status};
 use crate::ops::finding::{
     AffectedPackage, Answer, FindingRow, Outcome, Override, Texts, find, narrow, overrides,
     packages, texts,
 };
 use crate::ops::sources::NamedSource;
-use crate::ops::subject::Subject;
+use crate::ops::subject::Named;
 
 /// Explain one requirement or finding: what it is, where it is, how to fix it and who waived it
 #[derive(clap::Args)]
@@ -69,7 +70,8 @@ struct Output<'a> {
 
 impl Show {
     pub fn run(self, shell: &Shell) -> Result<Exit, CliError> {
-        let subject = Subject::of_files(&shell.files, &[NamedSource::of_path(&self.file)])?;
+        let subject =
+            Named::One(&NamedSource::of_path(&self.file)).open(&shell.files, Detail::Whole)?;
         let scope = subject.scope(shell.now(), shell.feeds()?);
         let answer = find(&scope, &self.id, self.index.into())?;
         let notices = [answer.notices.clone(), subject.notices(&scope)].concat();

@@ -9,6 +9,7 @@ use super::table::{Cell, Table};
 use super::{CliError, Exit};
 use crate::base::text::{Decimal, counted};
 use crate::engine::triage::{By, Item, Provenance};
+use crate::model::Detail;
 use crate::ops::triage::{Answer, Overview, Request, rank};
 use crate::ops::{Notice, choice};
 
@@ -57,7 +58,7 @@ impl Triage {
         let by = self.by.map(|word| choice("--by", &word)).transpose()?;
         let order = self.sort.map(|word| choice("--sort", &word)).transpose()?;
         let least = self.min_severity.map(|word| choice("--min-severity", &word)).transpose()?;
-        let mut subject = shell.subject(&self.files)?;
+        let mut subject = shell.subject(&self.files, Detail::Findings)?;
         let amendment_notices = self.amendments.apply_to(&mut subject, &self.product, shell)?;
         let scope = subject.scope(shell.now(), shell.feeds()?);
         let request =

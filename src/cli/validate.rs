@@ -185,7 +185,7 @@ pub fn print_verdict(file: &str, verdict: &Verdict) -> Result<(), CliError> {
 }
 
 fn hold_against(thresholds: &Thresholds, shell: &Shell, file: &str) -> Result<Judged, CliError> {
-    let subject = shell.subject(&[file.to_owned()])?;
+    let subject = shell.subject(&[file.to_owned()], Thresholds::detail(Some(thresholds)))?;
     let scope = subject.scope(shell.now(), shell.feeds()?);
     let verdict = thresholds.judge(&scope)?;
     for note in scope.evidence().ages() {

@@ -3,7 +3,7 @@
 //! Filters, gates and triage all ask here. A feed is consulted only once something needs it.
 
 use std::borrow::Cow;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use hashbrown::{HashMap, HashSet};
 use jiff::civil::Date;
@@ -11,7 +11,7 @@ use jiff::civil::Date;
 use super::scope::{JudgedRequirement, RequirementKey, Scope, ScopedBaseline};
 use super::unrated::IndexedRating;
 use crate::base::time::{self, Timestamp};
-use crate::model::advisories::{AdvisoryAliases, advisories_of};
+use crate::model::advisories::{AdvisoryAliases, KnownCves, advisories_of};
 use crate::model::identifiers::{cwe_numbers, weaknesses};
 use crate::model::{AdvisoryId, Requirement};
 
@@ -78,7 +78,19 @@ pub struct InformedScope<'a> {
 
 impl<'a> InformedScope<'a> {
     pub fn new(scope: Scope<'a>, feeds: &'a dyn Feeds, scan_times: Vec<Option<Timestamp>>) -> Self {
-        let mut informed = Self { scope, scan_times, cache: EvidenceCache::new(feeds) };
+        Self::with_aliases(scope, feeds, scan_times, None)
+    }
+
+    /// For part of a set, which is told what all of the set knows of advisories.
+    pub fn with_aliases(
+        scope: Scope<'a>,
+        feeds: &'a dyn Feeds,
+        scan_times: Vec<Option<Timestamp>>,
+        aliases: Option<Arc<AdvisoryAliases>>,
+    ) -> Self {
+        let advisories = aliases.map(OnceLock::from).unwrap_or_default();
+        let cache = EvidenceCache { advisories, ..EvidenceCache::new(feeds) };
+        let mut informed = Self { scope, scan_times, cache };
         match informed.rate_the_unrated() {
             Ok(ratings) => informed.scope.rate(ratings),
             Err(error) => informed.cache.ratings = OnceLock::from(Err(error)),
@@ -140,7 +152,7 @@ struct EvidenceCache<'a> {
     due_dates: OnceLock<Lookup<Date>>,
     epss: OnceLock<Lookup<f64>>,
     ratings: OnceLock<Lookup<Rating>>,
-    advisories: OnceLock<AdvisoryAliases>,
+    advisories: OnceLock<Arc<AdvisoryAliases>>,
     /// For each baseline, whether its scanner marks what is exploited, and only that.
     marks_exploited: OnceLock<Vec<bool>>,
 }
@@ -172,8 +184,17 @@ impl<'s> Evidence<'s> {
     where
         's: 'r,
     {
-        let among_all = || AdvisoryAliases::among(self.requirements());
-        advisories_of(requirement, || self.scope.cache.advisories.get_or_init(among_all))
+        let among_all = || Arc::new(AdvisoryAliases::among(self.requirements()));
+        advisories_of(requirement, || &**self.scope.cache.advisories.get_or_init(among_all))
+    }
+
+    /// What the scope knows of advisories' other names, and what of that its answers so far rest on.
+    pub fn aliases_and_their_use(self) -> (AdvisoryAliases, Vec<KnownCves>) {
+        let Some(aliases) = self.scope.cache.advisories.get() else {
+            return (AdvisoryAliases::among(self.requirements()), Vec::new());
+        };
+        let used = self.requirements().flat_map(|requirement| aliases.used_for(requirement));
+        (AdvisoryAliases::clone(aliases), used.collect())
     }
 
     /// Whoever says that it is exploited is believed, since the other may be older.

@@ -5,6 +5,7 @@ use hashbrown::HashMap;
 use super::evidence::Evidence;
 use super::scoped_finding::ScopedFinding;
 use super::status::RatedBy;
+use crate::model::{Baseline, Requirement, Target};
 
 /// One finding, as one or more scanners reported it.
 #[derive(Clone)]
@@ -58,12 +59,7 @@ pub fn merge<'a>(
             merged.push(alone(report));
             continue;
         };
-        let place = (
-            target.identity(),
-            target.image_tag(),
-            package.identity(),
-            package.version().map(str::to_owned),
-        );
+        let place = (place_of(target), package.identity(), package.version().map(str::to_owned));
         let advisories = evidence.advisories(report.judged.requirement);
         let keys: Vec<_> =
             advisories.into_iter().map(|advisory| (place.clone(), advisory)).collect();
@@ -81,6 +77,19 @@ pub fn merge<'a>(
         merged.push(alone(report));
     }
     merged
+}
+
+/// A target's identity and its image tag. Findings merge only within one.
+pub type MergingPlace = (String, Option<String>);
+
+fn place_of(target: &Target<'_>) -> MergingPlace {
+    (target.identity(), target.image_tag().map(str::to_owned))
+}
+
+/// Where findings of this baseline could merge with another scanner's.
+pub fn merging_places(baseline: Baseline<'_>) -> impl Iterator<Item = MergingPlace> {
+    let has_packages = baseline.requirements().any(Requirement::has_packages);
+    baseline.targets().iter().filter(move |_| has_packages).map(place_of)
 }
 
 /// The merged findings of one advisory in one package of one target.

@@ -8,6 +8,7 @@ pub mod file_names;
 pub mod filter;
 pub mod findings;
 pub mod groups;
+pub mod lapse;
 pub mod merging;
 pub mod place;
 pub mod scope;

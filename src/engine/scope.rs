@@ -95,13 +95,6 @@ impl<'a> Share<'a> {
     }
 }
 
-/// Something about a set that could mislead a reader who goes by names.
-#[derive(Debug, PartialEq, Eq)]
-pub enum MergeWarning<'a> {
-    LabelOverwritten { label: &'static str, index: usize },
-    DuplicateBaselineName { name: &'a str, indexes: Vec<usize> },
-}
-
 const TOOL_LABEL: &str = "tool";
 
 const ORIGIN_LABELS: [&str; 3] = [TOOL_LABEL, "toolVersion", "sourceDocument"];
@@ -115,8 +108,16 @@ impl<'a> Scope<'a> {
 
     /// Several documents as one, each given with the name that the caller knows it by.
     pub fn set(members: impl IntoIterator<Item = (&'a Document, &'a str)>, now: Timestamp) -> Self {
+        Self::part_of_set(members.into_iter().enumerate(), now)
+    }
+
+    /// Some members of a set, each behind its position there.
+    pub fn part_of_set(
+        members: impl Iterator<Item = (usize, (&'a Document, &'a str))>,
+        now: Timestamp,
+    ) -> Self {
         let mut scope = Self::empty(now);
-        for (position, (document, source)) in members.into_iter().enumerate() {
+        for (position, (document, source)) in members {
             let scanner = document.tool().unwrap_or_default();
             let generator = document.generator().unwrap_or_default();
             let name = [scanner.name, generator.name].into_iter().flatten().find_map(non_blank);
@@ -202,6 +203,11 @@ impl<'a> Scope<'a> {
         all.filter(|judged| judged.effective.rated_by == RatedBy::Nobody)
     }
 
+    /// How many of those are open.
+    pub fn open_of_unknown_severity(&self) -> usize {
+        self.of_unknown_severity().filter(|it| it.effective.status.is_failing()).count()
+    }
+
     /// How many different ids the requirements at these positions have.
     pub fn distinct_ids(&self, positions: &[Position]) -> usize {
         if matches!(self.documents[..], [only] if only.id_count() == only.requirement_count()) {
@@ -218,29 +224,6 @@ impl<'a> Scope<'a> {
             return first_in_document.count();
         }
         first_in_document.map(Requirement::id).collect::<hashbrown::HashSet<_>>().len()
-    }
-
-    pub fn merge_warnings(&self) -> Vec<MergeWarning<'_>> {
-        let merged = || self.baselines.iter().filter(|scoped| scoped.origin.is_some());
-        let mut warnings = Vec::new();
-        for scoped in merged() {
-            let overwritten =
-                ORIGIN_LABELS.into_iter().filter(|label| scoped.baseline.label(label).is_some());
-            warnings.extend(
-                overwritten
-                    .map(|label| MergeWarning::LabelOverwritten { label, index: scoped.index }),
-            );
-        }
-        let mut by_name: Vec<(&str, usize)> =
-            merged().map(|scoped| (&*scoped.name, scoped.index)).collect();
-        by_name.sort_unstable();
-        warnings.extend(by_name.chunk_by(|a, b| a.0 == b.0).filter(|same| same.len() > 1).map(
-            |same| MergeWarning::DuplicateBaselineName {
-                name: same[0].0,
-                indexes: same.iter().map(|&(_, index)| index).collect(),
-            },
-        ));
-        warnings
     }
 }
 
@@ -277,6 +260,13 @@ impl ScopedBaseline<'_> {
             }
             _ => self.baseline.label(key),
         }
+    }
+
+    /// Its own labels that those of its origin hide.
+    pub fn overwritten_labels(&self) -> impl Iterator<Item = &'static str> {
+        let is_hidden =
+            |label: &&str| self.origin.is_some() && self.baseline.label(label).is_some();
+        ORIGIN_LABELS.into_iter().filter(is_hidden)
     }
 
     /// The `tool` label, which every baseline of a set has.

@@ -10,6 +10,7 @@ use crate::base::time::Timestamp;
 use crate::engine::amend::attribution::{AGENT, applied_at};
 use crate::input::Repair;
 use crate::input::json::Tree;
+use crate::model::Detail;
 use crate::model::warnings::add_warning;
 
 #[derive(Debug)]
@@ -31,6 +32,7 @@ pub struct Job {
 
 #[derive(Debug, Clone, Default)]
 pub struct Options {
+    pub detail: Detail,
     /// Set on every component.
     pub labels: BTreeMap<String, String>,
     pub component_id: Option<String>,
@@ -97,6 +99,10 @@ impl Job {
     pub fn after(self, repairs: &[Repair]) -> Self {
         let was_stopped = repairs.iter().any(|it| matches!(it, Repair::StopInLog { .. }));
         Self { was_stopped, ..self }
+    }
+
+    pub fn detail(&self) -> Detail {
+        self.options.detail
     }
 
     pub fn prefers_vex(&self) -> bool {

@@ -2,6 +2,7 @@
 
 use hashbrown::HashMap;
 use jiff::civil::Date;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::error::KnowledgeError;
 use super::records::{Cve, Epss, Exploited, Feed};
@@ -41,6 +42,13 @@ impl Feeds for Store {
 }
 
 impl Store {
+    /// A hash of the latest commits of the shelves that evidence comes from.
+    pub fn evidence_edition(&self) -> Result<u64, KnowledgeError> {
+        [Feed::Cve, Feed::Kev, Feed::Epss]
+            .into_iter()
+            .try_fold(0, |hash, feed| Ok(xxh3_64_with_seed(self.view(feed)?.commit_bytes(), hash)))
+    }
+
     fn table<R: serde::de::DeserializeOwned, T>(
         &self,
         feed: Feed,

@@ -73,16 +73,24 @@ impl<'a> Requirement<'a> {
 
 /// What some requirements tell of each other's advisories: one scanner may give a GHSA's CVE, and
 /// another only the GHSA.
+#[derive(Default, Clone)]
 pub struct AdvisoryAliases {
     /// Every advisory other than a CVE that some requirement has as its id, or knows the CVEs of.
     cves_by_id: HashMap<String, BTreeSet<String>>,
 }
 
+/// An advisory, and its CVEs as some aliases have them, if they have the advisory at all.
+pub type KnownCves = (String, Option<BTreeSet<String>>);
+
 impl AdvisoryAliases {
     pub fn among<'a>(requirements: impl Iterator<Item = Requirement<'a>>) -> Self {
         let mut cves_by_id: HashMap<String, BTreeSet<String>> = HashMap::new();
         for requirement in requirements {
-            if requirement.own_advisory().is_none() {
+            // Most are a CVE and no more, which tells nothing and is quick to see.
+            let is_cve = || AdvisoryId::parse(requirement.id()).is_some_and(|own| own.is_cve());
+            if (requirement.ghsa_ids().next().is_none() && is_cve())
+                || requirement.own_advisory().is_none()
+            {
                 continue;
             }
             let cves = requirement.cves();
@@ -98,6 +106,24 @@ impl AdvisoryAliases {
             }
         }
         Self { cves_by_id }
+    }
+
+    pub fn absorb(&mut self, other: Self) {
+        for (id, cves) in other.cves_by_id {
+            self.cves_by_id.entry(id).or_default().extend(cves);
+        }
+    }
+
+    /// All that [`advisories_of`] takes from here for this requirement.
+    pub fn used_for(&self, requirement: Requirement<'_>) -> Vec<KnownCves> {
+        let own = (!requirement.cites_cve()).then(|| requirement.own_advisory()).flatten();
+        let ids =
+            own.into_iter().flat_map(|own| requirement.ghsa_ids().map(Cow::from).chain([own]));
+        ids.map(|id| (id.to_string(), self.cves_by_id.get(&*id).cloned())).collect()
+    }
+
+    pub fn confirms(&self, (id, cves): &KnownCves) -> bool {
+        self.cves_by_id.get(id) == cves.as_ref()
     }
 }
 

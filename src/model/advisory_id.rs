@@ -44,6 +44,10 @@ impl<'a> AdvisoryId<'a> {
         find_cves(text).filter(|id| id.starts_with("CVE")).map(|id| Self(id.into()))
     }
 
+    pub fn is_cve(&self) -> bool {
+        find_cves(&self.0).next().is_some()
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }

@@ -47,6 +47,13 @@ impl Document {
         Self::of_parts(tree, doc_type, None, index)
     }
 
+    /// [`Self::new`] for a converter's product that is only to be asked about. A converter makes valid
+    /// documents, so the schema is consulted only if a requirement cannot be read.
+    pub fn of_findings(tree: Tree) -> Self {
+        let document = Self::known_valid(tree, DocType::Results);
+        if document.left_out() > 0 { Self::new(document.tree, DocType::Results) } else { document }
+    }
+
     fn of_parts(tree: Tree, doc_type: DocType, problems: Option<Problems>, index: Index) -> Self {
         Self {
             tree,

@@ -3,18 +3,18 @@
 use serde::Serialize;
 
 use super::error::Error;
-use super::expansion::{Expansion, Member, expand};
+use super::expansion::{Expansion, Member, expand, file_sizes};
+use super::members::{self, Reading};
 use super::notice::Notice;
-use super::scans::{self, Reading};
 use super::sources::{NamedSource, caveats, each_with_progress, require_type, require_valid};
-use super::subject::member_caveats;
 use crate::base::time::Timestamp;
 use crate::engine::counts::{Counts, Percent};
 use crate::engine::evidence::{Feeds, InformedScope};
 use crate::engine::filter::Filter;
+use crate::engine::lapse;
 use crate::engine::scope::Scope;
 use crate::model::DocType;
-use crate::workspace::{Files, Opened, Source};
+use crate::workspace::{Files, Manner, Opened, Source};
 
 pub struct Request<'a> {
     pub sources: &'a [NamedSource<'a>],
@@ -30,6 +30,8 @@ pub struct Answer {
     pub failed: Vec<Failed>,
     pub sum: Counts,
     pub notices: Vec<Notice>,
+    /// When the passing of time alone may change it.
+    pub changes_at: Option<Timestamp>,
 }
 
 /// A source that could not be counted.
@@ -59,23 +61,30 @@ pub struct Counted {
     figures: Figures,
     #[serde(skip)]
     caveats: Vec<Notice>,
+    #[serde(skip)]
+    changes_at: Option<Timestamp>,
 }
 
 pub fn aggregate(files: &dyn Files, request: &Request<'_>) -> Result<Answer, Error> {
     let (now, sources) = (files.now(), request.sources);
     let Expansion { members, mut left_out } =
         expand(files, sources, |identity| Reading::Scans.wants(identity.role))?;
-    let counts = each_with_progress(files, &members, |_, member| {
-        open(files, sources, member)?.map(|opened| count(request, member, opened, now)).transpose()
+    let is_passing = file_sizes(files, sources, &members).is_some();
+    let manner = Manner { is_passing, ..request.filter.detail().into() };
+    let counts = each_with_progress(files, &members, |member| {
+        let opened = open(files, sources, member, manner)?;
+        opened.map(|opened| count(request, member, opened, now)).transpose()
     });
     let mut answer = Answer::default();
     for (member, count) in members.iter().zip(counts) {
         match count {
             Ok(Some(counted)) => {
                 answer.sum.merge(&counted.figures.counts);
+                answer.changes_at = lapse::earlier(answer.changes_at, counted.changes_at);
                 answer.loaded.push(counted);
             }
             Ok(None) => left_out.passed_over += 1,
+            Err(error) if error.is_want_of_memory() => return Err(error),
             Err(error) => {
                 let path = member.source(sources).source.ok().and_then(Source::path);
                 answer.failed.push(Failed { index: member.position, path, error });
@@ -106,11 +115,12 @@ fn open(
     files: &dyn Files,
     sources: &[NamedSource<'_>],
     member: &Member,
+    manner: Manner,
 ) -> Result<Option<Opened>, Error> {
     if member.found.is_some() {
-        return Ok(scans::read(files, sources, member, Reading::Scans)?.scan);
+        return Ok(members::read(files, sources, member, Reading::Scans, manner)?.scan);
     }
-    sources[member.position].open(files).map(Some)
+    sources[member.position].open_as(files, manner).map(Some)
 }
 
 fn count(
@@ -124,12 +134,9 @@ fn count(
     let scope = InformedScope::new(Scope::single(document, now), request.feeds, Vec::new());
     let matches = scope.requirements().filter(|judged| request.filter.admits(judged, &scope));
     let index = member.position;
-    let mut caveats: Vec<_> = match &member.found {
-        Some((path, _)) => {
-            caveats(&opened.content).into_iter().map(|it| it.in_source(path)).collect()
-        }
-        None => member_caveats(index, &opened),
-    };
+    let label = member.found.as_ref().map_or(format!("sources[{index}]"), |(path, _)| path.clone());
+    let mut caveats: Vec<_> =
+        caveats(&opened.content).into_iter().map(|it| it.in_source(&label)).collect();
     let trouble = scope.evidence().trouble().map(Notice::IndexTrouble);
     let of_ratings = trouble.into_iter().chain(Notice::of_unknown_severities(&scope));
     let name = member.found.as_ref().map_or(&request.sources[index].name, |(path, _)| path);
@@ -140,6 +147,7 @@ fn count(
         converted_from: opened.content.converted_from(),
         figures: Figures::of(matches.collect()),
         caveats,
+        changes_at: lapse::next_of_requirements(&scope),
         source: if opened.path.is_empty() {
             request.sources[index].name.clone()
         } else {

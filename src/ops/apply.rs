@@ -7,7 +7,7 @@ use super::amending::{AmendmentsFile, override_notices, reread_as_vex};
 use super::error::Error;
 use super::notice::Notice;
 use super::output::strictest_mode;
-use super::sources::{reading_notices, require_type, require_valid};
+use super::sources::{reading_notices, require_type, require_valid, reserve_for_product};
 use crate::base::text::{counted, quoted};
 use crate::base::time::Timestamp;
 use crate::engine::amend::{self, Amended, ClosedFinding, Expired, Matcher};
@@ -93,6 +93,8 @@ pub fn apply(files: &dyn Files, request: &Request<'_>) -> Result<Applied, Error>
     require_valid(results, "amending").map_err(|error| error.in_source("results"))?;
     let amendments = file.verified(now, Expired::Refused)?;
 
+    reserve_for_product(files, [request.results, request.amendments])?;
+
     let overrides = amendments.overrides();
     let mut matcher =
         Matcher::new(std::slice::from_ref(&overrides), request.product, now).heeding(&[amendments]);
@@ -177,7 +179,7 @@ impl Unmatched {
 fn unchanged(files: &dyn Files, opened: &Opened, results: &Document) -> Result<Product, Error> {
     let checked = |bytes| Product::checked(bytes, DocType::Results, Mode::Lenient);
     if matches!(opened.content.reading, Reading::Hdf(_))
-        && let Some(file) = files.read_again(&opened.path)
+        && let Ok(Some(file)) = files.read_again(&opened.path)
         && file.digest == opened.content.digest
         && let Ok(product) = checked(file.bytes)
     {

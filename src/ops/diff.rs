@@ -3,11 +3,11 @@
 use super::error::Error;
 use super::notice::Notice;
 use super::output::strictest_mode;
-use super::sources::{NamedSource, caveats, require_type, require_valid};
+use super::sources::{NamedSource, caveats, require_type, require_valid, reserve_for_product};
 use crate::base::time::Timestamp;
 use crate::base::vocabulary::Vocabulary;
 use crate::engine::diff::{Comparison, DiffMode, Snapshot};
-use crate::input::json::print_within;
+use crate::input::json::{Outgrown, Tree, room_for};
 use crate::model::{DocType, Document};
 use crate::workspace::{Content, Files, Opened, Product};
 
@@ -44,7 +44,9 @@ impl<'a> Request<'a> {
         let open = |Side { source, .. }: &Side<'_>| {
             source.open(files).map_err(|error| error.in_source(&source.name))
         };
-        Ok(Pair { old: open(&self.old)?, new: open(&self.new)?, now: files.now(), request: self })
+        let (old, new) = (open(&self.old)?, open(&self.new)?);
+        reserve_for_product(files, [&old, &new])?;
+        Ok(Pair { old, new, now: files.now(), request: self })
     }
 }
 
@@ -77,9 +79,9 @@ impl Answer<'_> {
     pub fn product(&self) -> Result<Product, Error> {
         let documents = self.snapshots.map(|side| side.document);
         let input_bytes = documents.iter().map(|it| it.root().tree().source_bytes()).sum();
-        let json = print_within(&self.comparison, input_bytes)
-            .map_err(|error| Error::ComparisonTooLarge(error.to_string()))?;
-        Ok(Product::checked(json, DocType::Comparison, strictest_mode(documents))?)
+        let tree = Tree::build(&self.comparison, room_for(input_bytes))?;
+        let tree = tree.ok_or_else(|| Error::ComparisonTooLarge(Outgrown.to_string()))?;
+        Ok(Product::of_tree(tree, DocType::Comparison, strictest_mode(documents))?)
     }
 }
 

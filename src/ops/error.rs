@@ -120,6 +120,10 @@ impl Error {
         move |error| Self::Access { error, argument: argument.to_owned() }
     }
 
+    pub fn is_want_of_memory(&self) -> bool {
+        matches!(self, Self::Access { error, .. } if error.is_want_of_memory())
+    }
+
     /// Names the input at fault, unless the text does so already.
     #[must_use]
     pub fn in_source(self, name: &str) -> Self {

@@ -1,12 +1,12 @@
 //! Folders and globs among the sources of a request, replaced by the files that they stand for.
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 use serde::Serialize;
 
 use super::error::Error;
 use super::notice::Notice;
 use super::sources::NamedSource;
-use crate::workspace::{Files, Identity, Source, stands_for_many, survey};
+use crate::workspace::{Files, Identity, Place, STANDARD_STREAM, Source, stands_for_many, survey};
 
 /// A scan, or a folder that may hold some, that is missing from an answer.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -21,6 +21,8 @@ pub struct Member {
     pub position: usize,
     /// Its path and what it appears to be, if a folder or a glob led to it.
     pub found: Option<(String, Identity)>,
+    /// Known if it was found.
+    bytes: Option<u64>,
 }
 
 #[derive(Default)]
@@ -66,7 +68,7 @@ pub fn expand(
     let Expansion { mut members, mut left_out } = Expansion::default();
     for (position, pattern) in patterns.into_iter().enumerate() {
         let Some(pattern) = pattern else {
-            members.push(Member { position, found: None });
+            members.push(Member::named(position));
             continue;
         };
         if !seen_patterns.insert(pattern) {
@@ -89,7 +91,8 @@ pub fn expand(
             if !is_wanted(file.identity) {
                 left_out.passed_over += 1;
             } else if files.file_key(&file.path).is_none_or(|key| seen_files.insert(key)) {
-                members.push(Member { position, found: Some((file.path, file.identity)) });
+                let (found, bytes) = (Some((file.path, file.identity)), Some(file.bytes));
+                members.push(Member { position, found, bytes });
             }
         }
     }
@@ -107,7 +110,46 @@ pub fn expand_paths(
     Ok((members.into_iter().map(|member| member.into_path(paths)).collect(), left_out))
 }
 
+/// The size of each member's file, if they are too many to hold at once, and can all be read twice.
+pub fn file_sizes(
+    files: &dyn Files,
+    sources: &[NamedSource<'_>],
+    members: &[Member],
+) -> Option<Vec<u64>> {
+    /// So many are in memory together in any case, one on each thread.
+    const FEW: usize = 4;
+
+    if members.len() <= FEW {
+        return None;
+    }
+    let (mut sizes, mut named) = (Vec::new(), HashMap::new());
+    for member in members {
+        let path = || sources[member.position].source.as_ref().ok()?.path();
+        sizes.push(match (member.bytes, member.bytes.is_none().then(path).flatten()) {
+            (Some(bytes), _) => bytes,
+            (None, Some(path)) if is_stream(files, &path) => return None,
+            (None, Some(path)) => *named.entry(path).or_insert_with_key(|path| {
+                let metadata = files.open_regular(path).ok().and_then(|file| file.metadata().ok());
+                metadata.map_or(0, |metadata| metadata.len())
+            }),
+            (None, None) => 0,
+        });
+    }
+    // A file that is listed again and again is cached once.
+    let found = members.iter().filter_map(|member| member.bytes);
+    (found.chain(named.into_values()).sum::<u64>() > files.holdable_bytes()).then_some(sizes)
+}
+
+pub fn is_stream(files: &dyn Files, path: &str) -> bool {
+    path == STANDARD_STREAM || matches!(files.place(path), Ok(Place::Special))
+}
+
 impl Member {
+    /// The one for a source that is no folder or glob.
+    pub fn named(position: usize) -> Self {
+        Self { position, found: None, bytes: None }
+    }
+
     /// `paths` are those that were expanded.
     pub fn into_path(self, paths: &[String]) -> String {
         self.found.map_or_else(|| paths[self.position].clone(), |(path, _)| path)

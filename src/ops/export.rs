@@ -8,6 +8,7 @@ use indexmap::IndexSet;
 use super::amending::{AmendmentsFile, open_amendments};
 use super::output::Inputs;
 use super::search::{Question, Sources, incomplete_scans};
+use super::sources::reserve_for_product;
 use super::{Error, Notice, choice};
 use crate::base::text::{counted, quoted};
 use crate::engine::amend::Expired;
@@ -17,6 +18,7 @@ use crate::export::{
     self, Amendments, ExportError, FileNames, Format, Options, ReportType, Results,
     SelectedBaseline, Selects, Split, Uuids, Writer, Written,
 };
+use crate::model::Detail;
 use crate::model::DocType;
 use crate::model::finding::is_absolute;
 use crate::workspace::{Contents, Files, Place};
@@ -110,8 +112,9 @@ pub fn export<E: From<Error>>(
         sources.amendments.sources.iter().filter_map(|it| it.source.clone().ok()?.path());
     let amendment_paths: Vec<_> = amendment_paths.collect();
     let is_amended = !sources.amendments.sources.is_empty();
-    let inputs = question.open(files, sources)?;
-    let left_out = inputs.current.left_out().gaps();
+    let inputs = question.open(files, sources, Detail::Whole)?;
+    reserve_for_product(files, &inputs.current.scans)?;
+    let left_out = inputs.current.left_out.gaps();
     if inputs.current.scans.is_empty() {
         // An empty export would read as a clean scan, and would close every alert on GitHub.
         let reasons = left_out.iter().map(ToString::to_string).collect::<Vec<_>>();
@@ -126,7 +129,8 @@ pub fn export<E: From<Error>>(
     let incomplete = incomplete_scans(&scopes.current);
     let gaps: Vec<_> = left_out.iter().chain(&incomplete).map(ToString::to_string).collect();
     let mut notices: Vec<_> = incomplete.into_iter().chain(inputs.notices()).collect();
-    let (findings, history) = question.matches(&scopes, &mut notices);
+    let (findings, history, remarks) = question.matches(&scopes);
+    notices.extend(remarks.into_notices());
     let mut results = Results {
         scopes: &scopes,
         filter: &question.filter,

@@ -4,6 +4,7 @@
 //! budget and no terminal, and reaches files only through [`crate::workspace::Files`].
 
 pub mod aggregate;
+mod amender;
 pub mod amending;
 pub mod apply;
 pub mod author;
@@ -16,13 +17,16 @@ pub mod evidence_package;
 pub mod expansion;
 pub mod export;
 pub mod finding;
+pub mod fleet;
 pub mod gate;
 pub mod inspect;
 #[cfg(feature = "knowledge")]
 pub mod knowledge;
 pub mod list;
+pub mod members;
 mod notice;
 pub mod open;
+pub mod outline;
 pub mod output;
 pub mod query;
 pub mod scans;

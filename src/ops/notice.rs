@@ -178,8 +178,15 @@ pub enum Notice {
 
 impl Notice {
     pub fn of_unknown_severities(scope: &Scope<'_>) -> Option<Self> {
-        let open = scope.of_unknown_severity().filter(|it| it.effective.status.is_failing());
-        Some(open.count()).filter(|&count| count > 0).map(Self::UnknownSeverity)
+        Self::of_unknown_count(scope.open_of_unknown_severity())
+    }
+
+    pub fn of_unknown_count(count: usize) -> Option<Self> {
+        (count > 0).then_some(Self::UnknownSeverity(count))
+    }
+
+    pub fn of_incomplete_scans(sources: impl IntoIterator<Item = String>) -> Option<Self> {
+        Some(Vec::from_iter(sources)).filter(|it| !it.is_empty()).map(Self::IncompleteScans)
     }
 
     #[must_use]

@@ -1,16 +1,25 @@
 //! The requirements that match a filter.
 
-use indexmap::IndexMap;
+use hashbrown::HashSet;
+use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
+use super::amending::Amendments;
+use super::error::Error;
+use super::fleet::{self, Batch, Fleet, Foremost, Turn, Wanted};
 use super::notice::Notice;
+use super::subject::{Description, Named, require_scans};
 use crate::base::text::Decimal;
+use crate::base::time::Timestamp;
 use crate::base::vocabulary::vocabulary;
-use crate::engine::evidence::InformedScope;
-use crate::engine::filter::{Filter, Gaps};
+use crate::engine::evidence::Feeds;
+use crate::engine::filter::{Filter, GapCount, Gaps};
+use crate::engine::lapse;
 use crate::engine::scope::{JudgedRequirement, Position};
+use crate::engine::search::Scopes;
 use crate::input::json::Node;
 use crate::model::{Member, Severity, Status};
+use crate::workspace::Files;
 
 vocabulary! {
     pub enum Order {
@@ -19,14 +28,28 @@ vocabulary! {
     }
 }
 
-pub struct Answer {
-    pub matches: Vec<Position>,
+pub struct Query<'a, R> {
+    pub filter: &'a Filter,
+    pub order: Option<Order>,
+    pub wanted: Wanted<R>,
+    /// Gives the form in which a match is kept once its document is gone.
+    pub make_row: &'a (dyn Fn(JudgedRequirement<'_>) -> R + Sync),
+}
+
+pub struct Answer<R> {
+    /// As many of the first matches as were wanted.
+    pub rows: Vec<R>,
     pub totals: Totals,
+    /// On the evidence that the filter had, or had not.
     pub notices: Vec<Notice>,
+    pub description: Description,
+    pub baseline_count: usize,
+    /// When the passing of time alone may change it.
+    pub changes_at: Option<Timestamp>,
 }
 
 /// Over all matches, whatever the limit and the page.
-#[derive(Clone, Copy, Serialize)]
+#[derive(Clone, Copy, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Totals {
     pub total: usize,
@@ -48,26 +71,115 @@ pub struct Row<'a> {
     copied: IndexMap<Member, Node<'a>>,
 }
 
-/// The matches in order, with notices on the evidence that the filter had, or had not.
-pub fn select(scope: &InformedScope<'_>, filter: &Filter, order: Option<Order>) -> Answer {
-    let mut matches = filter.select(scope);
-    if order == Some(Order::Severity) {
-        matches.sort_by_cached_key(|&position| {
-            let effective = scope.judged(position).effective;
-            // The bits of a number that is not negative sort as it does.
-            (effective.severity, std::cmp::Reverse(effective.impact.abs().to_bits()))
-        });
+#[derive(Default)]
+struct Tally {
+    totals: Totals,
+    /// Gathered only in a fleet. Documents that are at hand count their ids more quickly.
+    ids: HashSet<String>,
+    gaps: GapCount,
+    evidence_ages: IndexSet<String>,
+    index_trouble: Option<String>,
+    unknown_severities: usize,
+    baseline_count: usize,
+    changes_at: Option<Timestamp>,
+}
+
+impl fleet::Tally for Tally {
+    fn absorb(&mut self, later: Self) {
+        self.totals.total += later.totals.total;
+        self.totals.result_count += later.totals.result_count;
+        self.ids.extend(later.ids);
+        self.totals.distinct_ids = self.ids.len();
+        self.gaps.absorb(later.gaps);
+        self.evidence_ages.extend(later.evidence_ages);
+        self.index_trouble = self.index_trouble.take().or(later.index_trouble);
+        self.unknown_severities += later.unknown_severities;
+        self.baseline_count += later.baseline_count;
+        self.changes_at = lapse::earlier(self.changes_at, later.changes_at);
     }
-    let gaps = Gaps::of(filter, scope).map(|gaps| Notice::FilterGaps(gaps.describe()));
-    let ages = scope.evidence().ages().into_iter().map(Notice::EvidenceAge);
-    let notices = gaps.into_iter().chain(ages).collect();
-    let results = matches.iter().map(|&position| scope.requirement(position).results().total());
-    let totals = Totals {
-        total: matches.len(),
-        result_count: results.sum(),
-        distinct_ids: scope.distinct_ids(&matches),
-    };
-    Answer { matches, totals, notices }
+}
+
+impl<R: Send> Query<'_, R> {
+    pub fn answer(
+        &self,
+        files: &dyn Files,
+        feeds: &dyn Feeds,
+        named: &Named<'_>,
+    ) -> Result<Answer<R>, Error> {
+        let detail = self.filter.detail();
+        if let Named::Several(members, first_folder) = named
+            && let Some(sizes) = members.sizes_if_too_many(files)
+        {
+            let amendments = &Amendments::default();
+            let fleet =
+                Fleet { files, feeds, members, sizes, amendments, detail, merges_findings: false };
+            let mut folded = fleet.fold(&self.wanted, &|batch, rows| self.ask(batch, rows))?;
+            let left_out = require_scans(folded.scans.len(), folded.left_out, *first_folder)?;
+            let trouble = folded.tally.index_trouble.take();
+            let unknown = Notice::of_unknown_count(folded.tally.unknown_severities);
+            let description =
+                Description::of_set(folded.scans, left_out.as_ref(), trouble, unknown);
+            return Ok(folded.tally.into_answer(folded.rows, description));
+        }
+        let (subject, foremost) = (named.open(files, detail)?, Foremost::new(&self.wanted));
+        let scopes = Scopes { current: subject.scope(files.now(), feeds), base: None };
+        let batch = Batch { scopes, inventories: &[], positions: &[] };
+        let tally = self.ask(&batch, &foremost);
+        Ok(tally.into_answer(foremost.into_rows(), subject.describe(&batch.scopes.current)))
+    }
+
+    fn ask(&self, batch: &Batch<'_>, rows: &Foremost<'_, R>) -> Tally {
+        let scope = &batch.scopes.current;
+        let is_sorted = self.order == Some(Order::Severity);
+        let rank = |position| if is_sorted { rank_of(&scope.judged(position)) } else { (0, 0) };
+        let mut matches = self.filter.select(scope);
+        if is_sorted {
+            matches.sort_by_cached_key(|&position| rank(position));
+        }
+        let turn = |index: usize| {
+            let scan = batch.turn_of(scope.judged(matches[index]).baseline.document);
+            Turn { rank: rank(matches[index]), scan, index }
+        };
+        rows.offer(matches.len(), &turn, &|index| (self.make_row)(scope.judged(matches[index])));
+        Tally::of(&matches, self.filter, batch)
+    }
+}
+
+/// The worst severity comes first, and within that the highest impact.
+fn rank_of(judged: &JudgedRequirement<'_>) -> (u8, u64) {
+    // The bits of a number that is not negative sort as it does.
+    (judged.effective.severity as u8, !judged.effective.impact.abs().to_bits())
+}
+
+impl Tally {
+    fn of(matches: &[Position], filter: &Filter, batch: &Batch<'_>) -> Self {
+        let scope = &batch.scopes.current;
+        let requirements = || matches.iter().map(|&position| scope.requirement(position));
+        let result_count = requirements().map(|it| it.results().total()).sum();
+        let mut tally = Self {
+            totals: Totals { total: matches.len(), result_count, distinct_ids: 0 },
+            ids: HashSet::new(),
+            gaps: Gaps::of(filter, scope).map(|gaps| gaps.count()).unwrap_or_default(),
+            evidence_ages: scope.evidence().ages().into_iter().collect(),
+            index_trouble: scope.evidence().trouble(),
+            unknown_severities: scope.open_of_unknown_severity(),
+            baseline_count: scope.baselines().len(),
+            changes_at: lapse::next_of_requirements(scope),
+        };
+        if batch.positions.is_empty() {
+            tally.totals.distinct_ids = scope.distinct_ids(matches);
+        } else {
+            tally.ids.extend(requirements().map(|it| it.id().to_owned()));
+        }
+        tally
+    }
+
+    fn into_answer<R>(self, rows: Vec<R>, description: Description) -> Answer<R> {
+        let Self { totals, gaps, evidence_ages, baseline_count, changes_at, .. } = self;
+        let ages = evidence_ages.into_iter().map(Notice::EvidenceAge);
+        let notices = gaps.describe().map(Notice::FilterGaps).into_iter().chain(ages).collect();
+        Answer { rows, totals, notices, description, baseline_count, changes_at }
+    }
 }
 
 impl<'a> Row<'a> {

@@ -4,8 +4,8 @@ use super::error::{Error, Mistake};
 use super::notice::Notice;
 use crate::base::parallel;
 use crate::base::text::quoted;
-use crate::model::{Baseline, DocType, Document};
-use crate::workspace::{Content, Files, Opened, Reading, Source};
+use crate::model::{Baseline, DocType, Document, Requirement};
+use crate::workspace::{Content, Files, Manner, Opened, Reading, Source};
 
 /// One input of a request.
 #[derive(Clone)]
@@ -22,38 +22,43 @@ impl<'a> NamedSource<'a> {
     }
 
     pub fn open(&self, files: &dyn Files) -> Result<Opened, Error> {
-        files.open(self.source.clone()?).map_err(Error::accessing(&self.name))
+        self.open_as(files, Manner::default())
     }
 
     /// For a source that is no scan, such as amendments, which `--from` says nothing about.
     pub fn open_as_detected(&self, files: &dyn Files) -> Result<Opened, Error> {
-        files.open_as_detected(self.source.clone()?).map_err(Error::accessing(&self.name))
+        self.open_as(files, Manner { is_detected: true, ..Manner::default() })
+    }
+
+    pub fn open_as(&self, files: &dyn Files, manner: Manner) -> Result<Opened, Error> {
+        files.open_as(self.source.clone()?, manner).map_err(Error::accessing(&self.name))
     }
 }
 
-/// Opens the sources, several at a time, and gives each to `then` with its position. A document
-/// that `then` does not keep is freed at once, so a long list need not fit in memory.
-pub fn open_each<R: Send>(
+/// Waits until there is room to make a new document of these, beside them.
+pub fn reserve_for_product<'a>(
     files: &dyn Files,
-    sources: &[NamedSource<'_>],
-    then: impl Fn(usize, Result<Opened, Error>) -> R + Sync,
-) -> Vec<R> {
-    each_with_progress(files, sources, |index, source| then(index, source.open(files)))
+    inputs: impl IntoIterator<Item = &'a Opened>,
+) -> Result<(), Error> {
+    /// The product as a tree and as text, and the tables that it is made from.
+    const GROWTH: usize = 3;
+
+    let bytes: usize = inputs.into_iter().map(|opened| opened.content.memory()).sum();
+    files.reserve(bytes.saturating_mul(GROWTH)).map_err(Error::accessing("sources"))
 }
 
 /// Works on one file for each item, several at a time, and lets a person see how far that has come.
 pub fn each_with_progress<T: Sync, R: Send>(
     files: &dyn Files,
     items: &[T],
-    work: impl Fn(usize, &T) -> R + Sync,
+    work: impl Fn(&T) -> R + Sync,
 ) -> Vec<R> {
     /// A guess at a file's size, which decides whether threads are worth starting.
     const USUAL_BYTES: usize = 256 << 10;
 
     let progress = files.progress("Reading", items.len());
-    let numbered = items.iter().enumerate().collect();
-    parallel::map(items.len() * USUAL_BYTES, numbered, |(index, item)| {
-        let result = work(index, item);
+    parallel::map(items.len() * USUAL_BYTES, items.iter().collect(), |item| {
+        let result = work(item);
         progress.advance();
         result
     })
@@ -100,11 +105,21 @@ pub fn reading_notices(content: &Content) -> impl Iterator<Item = Notice> {
 
 /// One notice for all the baselines that hold only the placeholder of a clean scan.
 pub fn clean_scans<'a>(documents: impl Iterator<Item = &'a Document>) -> Option<Notice> {
-    let mut placeholders = documents
-        .flat_map(Document::baselines)
+    clean_scan_notice(placeholders(documents))
+}
+
+/// The ids of those placeholders.
+pub fn placeholders<'a>(
+    documents: impl IntoIterator<Item = &'a Document>,
+) -> impl Iterator<Item = &'a str> {
+    (documents.into_iter().flat_map(Document::baselines))
         .filter(|baseline| baseline.requirements().len() == 1)
         .flat_map(Baseline::requirements)
-        .filter(|requirement| requirement.is_placeholder());
-    let placeholder_id = placeholders.next()?.id().to_owned();
+        .filter(|requirement| requirement.is_placeholder())
+        .map(Requirement::id)
+}
+
+pub fn clean_scan_notice<'a>(mut placeholders: impl Iterator<Item = &'a str>) -> Option<Notice> {
+    let placeholder_id = placeholders.next()?.to_owned();
     Some(Notice::CleanScan { baselines: 1 + placeholders.count(), placeholder_id })
 }

@@ -1,21 +1,42 @@
 //! The documents that a question about requirements is asked of: one, or several read as one.
 
-use hashbrown::HashSet;
-
-use super::amending::{Amendments, apply_in_memory};
+use super::amender::apply_in_memory;
+use super::amending::Amendments;
 use super::error::Error;
 use super::expansion::{LeftOut, folder_or_glob};
+use super::members::{Members, Reading};
 use super::notice::Notice;
-use super::scans::{
-    Reading, ScanSet, name_of, reading_notices_by_kind, require_valid_results, require_within_limit,
-};
-use super::sources::{NamedSource, caveats, clean_scans, open_each, require_type};
+use super::outline::{ScanOutline, caveats_by_kind, caveats_by_position, merge_notices};
+use super::scans::ScanSet;
+use super::sources::{NamedSource, caveats, require_type};
 use crate::base::text::quoted;
 use crate::base::time::Timestamp;
+use crate::base::vocabulary::Vocabulary;
 use crate::engine::evidence::{Feeds, InformedScope};
-use crate::engine::scope::{MergeWarning, Scope};
-use crate::model::{DocType, Document};
+use crate::engine::scope::Scope;
+use crate::model::{Detail, DocType, Document};
 use crate::workspace::{AccessError, Files, Opened};
+
+/// What a request names, before it is read.
+pub enum Named<'a> {
+    /// It may be a baseline, and may be invalid.
+    One(&'a NamedSource<'a>),
+    /// Each has to be valid results. With a folder or a glob, of which this has the first, each file
+    /// counts only once.
+    Several(Members<'a>, Option<&'a str>),
+}
+
+/// What an answer says of its documents.
+pub struct Description {
+    pub doc_type: &'static str,
+    /// Of the only document.
+    pub handle: Option<String>,
+    /// What each is called, and the format that it was converted from.
+    pub sources: Vec<(String, Option<&'static str>)>,
+    pub is_from_folders: bool,
+    pub is_valid: bool,
+    pub notices: Vec<Notice>,
+}
 
 pub struct Subject {
     /// Each with what an answer calls it. Every one holds a results or baseline document.
@@ -24,41 +45,63 @@ pub struct Subject {
     pub left_out: Option<LeftOut>,
 }
 
-impl Subject {
-    /// Sources that may be folders and globs. With any of those, each file counts only once.
-    pub fn open(files: &dyn Files, sources: &[NamedSource<'_>]) -> Result<Self, Error> {
-        let Some(first) = sources.iter().find_map(|source| folder_or_glob(files, source)) else {
-            return Self::of_files(files, sources);
+impl<'a> Named<'a> {
+    /// Sources that may be folders and globs.
+    pub fn find(files: &dyn Files, sources: &'a [NamedSource<'a>]) -> Result<Self, Error> {
+        Ok(match (sources.iter().find_map(|source| folder_or_glob(files, source)), sources) {
+            (None, [only]) => Self::One(only),
+            (None, _) => Self::Several(Members::as_listed(sources), None),
+            (first, _) => Self::Several(Members::find(files, sources, Reading::Scans)?, first),
+        })
+    }
+
+    pub fn open(&self, files: &dyn Files, detail: Detail) -> Result<Subject, Error> {
+        let (members, first_folder) = match self {
+            Self::Several(members, first_folder) => (members, *first_folder),
+            Self::One(source) => {
+                let opened = source.open_as(files, detail.into())?;
+                require_type(&opened.content, &[DocType::Results, DocType::Baseline])?;
+                let name = if opened.path.is_empty() { &source.name } else { &opened.path }.clone();
+                return Ok(Subject { members: vec![(opened, name)], left_out: None });
+            }
         };
-        let set = ScanSet::open(files, sources, Reading::Scans)?;
-        if set.scans.is_empty() {
-            return Err(nothing_to_answer_from(&set, first));
-        }
-        let left_out = Some(set.left_out());
-        let members = set.scans.into_iter().map(|scan| {
-            let name = name_of(&scan).to_owned();
+        let ScanSet { scans, left_out, .. } = ScanSet::read(files, members, detail)?;
+        let left_out = require_scans(scans.len(), left_out, first_folder)?;
+        // A name depends on its member only where every member is a scan.
+        let named = scans.into_iter().zip(&members.list).map(|(scan, member)| {
+            let name = members.name_of(member, &scan).to_owned();
             (scan, name)
         });
-        Ok(Self { members: members.collect(), left_out })
+        Ok(Subject { members: named.collect(), left_out })
     }
+}
 
-    /// One document may be a baseline, and may be invalid. Each of several has to be valid results.
-    pub fn of_files(files: &dyn Files, sources: &[NamedSource<'_>]) -> Result<Self, Error> {
-        let members = open_each(files, sources, |index, opened| {
-            let name = &sources[index].name;
-            let opened = if sources.len() > 1 {
-                opened.and_then(fit_for_a_set).map_err(|error| error.in_source(name))?
-            } else {
-                opened.and_then(fit_to_stand_alone)?
-            };
-            let name = if opened.path.is_empty() { name.clone() } else { opened.path.clone() };
-            Ok((opened, name))
+impl Description {
+    /// `left_out` is given for folders, and `unknown` tells of requirements without a severity.
+    pub fn of_set(
+        scans: Vec<ScanOutline>,
+        left_out: Option<&LeftOut>,
+        index_trouble: Option<String>,
+        unknown: Option<Notice>,
+    ) -> Self {
+        let mut notices = Vec::from_iter(index_trouble.map(Notice::IndexTrouble));
+        notices.extend(match left_out {
+            Some(left_out) => [left_out.notices(), caveats_by_kind(&scans)].concat(),
+            None => caveats_by_position(&scans),
         });
-        let members: Vec<_> = members.into_iter().collect::<Result<_, Error>>()?;
-        require_within_limit(members.iter().map(|(opened, _)| opened))?;
-        Ok(Self { members, left_out: None })
+        notices.extend(unknown.into_iter().chain(merge_notices(&scans)));
+        Self {
+            doc_type: DocType::Results.name(),
+            handle: None,
+            sources: scans.into_iter().map(|scan| (scan.name, scan.converted_from)).collect(),
+            is_from_folders: left_out.is_some(),
+            is_valid: true,
+            notices,
+        }
     }
+}
 
+impl Subject {
     /// Applies amendments to every member, in memory.
     pub fn amend(
         &mut self,
@@ -69,7 +112,7 @@ impl Subject {
             std::mem::take(&mut self.members).into_iter().unzip();
         let notices = apply_in_memory(files, &mut scans, amendments);
         self.members = scans.into_iter().zip(names).collect();
-        notices
+        Ok(notices?.0)
     }
 
     /// What folders may hold that is not among the members. No threshold passes while there is any.
@@ -96,30 +139,32 @@ impl Subject {
 
     /// What goes with any answer about these documents. Ask once the answer is worked out, because
     /// only then is it known whether the knowledge index could be read.
-    pub fn notices(&self, scope: &InformedScope<'_>) -> Vec<Notice> {
-        let mut notices: Vec<_> =
-            scope.evidence().trouble().into_iter().map(Notice::IndexTrouble).collect();
+    pub fn describe(&self, scope: &InformedScope<'_>) -> Description {
+        let (trouble, unknown) = (scope.evidence().trouble(), Notice::of_unknown_severities(scope));
+        let [(opened, name)] = &self.members[..] else {
+            let scans = self.members.iter().map(|(opened, name)| (opened, name.as_str()));
+            let scans = ScanOutline::of_each(scope, scans);
+            return Description::of_set(scans, self.left_out.as_ref(), trouble, unknown);
+        };
+        let mut notices = Vec::from_iter(trouble.map(Notice::IndexTrouble));
         notices.extend(self.left_out.iter().flat_map(LeftOut::notices));
-        let unknown = Notice::of_unknown_severities(scope);
-        if let [(opened, _)] = &self.members[..] {
-            if let Some(document) = self.invalid_document() {
-                let (read, left_out) = (document.requirement_count(), document.left_out());
-                notices.push(Notice::InvalidDocument { read, left_out });
-            }
-            notices.extend(caveats(&opened.content).into_iter().chain(unknown));
-            return notices;
+        if let Some(document) = self.invalid_document() {
+            let (read, left_out) = (document.requirement_count(), document.left_out());
+            notices.push(Notice::InvalidDocument { read, left_out });
         }
-        let scans = self.members.iter().map(|(opened, _)| opened);
-        if self.left_out.is_some() {
-            notices.extend(caveats_of_many(scans));
-        } else {
-            notices.extend(scans.enumerate().flat_map(|(index, scan)| member_caveats(index, scan)));
+        notices.extend(caveats(&opened.content).into_iter().chain(unknown));
+        Description {
+            doc_type: opened.content.doc_type_name(),
+            handle: Some(opened.handle()),
+            sources: vec![(name.clone(), opened.content.converted_from())],
+            is_from_folders: self.left_out.is_some(),
+            is_valid: self.invalid_document().is_none(),
+            notices,
         }
-        notices.extend(unknown);
-        let mut warnings = scope.merge_warnings();
-        warnings.retain(|warning| !is_settled_by_targets(warning, scope));
-        notices.extend(merge_notices(&warnings));
-        notices
+    }
+
+    pub fn notices(&self, scope: &InformedScope<'_>) -> Vec<Notice> {
+        self.describe(scope).notices
     }
 
     pub fn invalid_document(&self) -> Option<&Document> {
@@ -128,72 +173,23 @@ impl Subject {
     }
 }
 
-/// The caveats of one of several sources.
-pub fn member_caveats(index: usize, opened: &Opened) -> Vec<Notice> {
-    let name = format!("sources[{index}]");
-    caveats(&opened.content).into_iter().map(|notice| notice.in_source(&name)).collect()
-}
-
-/// The caveats of the scans in folders, each kind told once.
-fn caveats_of_many<'a>(scans: impl Iterator<Item = &'a Opened> + Clone) -> Vec<Notice> {
-    let clean = clean_scans(scans.clone().filter_map(|scan| scan.content.document()));
-    clean.into_iter().chain(reading_notices_by_kind(scans)).collect()
-}
-
-/// Counts of nothing would read as a clean scan, so they are never given.
-fn nothing_to_answer_from(set: &ScanSet, folder_or_glob: &str) -> Error {
-    if let Some(first) = set.unreadable.first() {
-        return Error::Unrecognised { reason: first.reason.clone() }
-            .in_source(&quoted(&first.path));
-    }
-    let error = AccessError::NotFound { path: folder_or_glob.to_owned(), why: "has no scans" };
-    Error::accessing("sources")(error)
-}
-
-/// Baselines of one name mislead nobody if each is about a target of its own.
-fn is_settled_by_targets(warning: &MergeWarning<'_>, scope: &Scope<'_>) -> bool {
-    let MergeWarning::DuplicateBaselineName { indexes, .. } = warning else { return false };
-    let mut seen = HashSet::new();
-    indexes.iter().all(|&index| {
-        let targets = scope.baselines()[index].baseline.targets();
-        let own: HashSet<_> = targets.iter().map(|it| (it.identity(), it.image_tag())).collect();
-        !own.is_empty() && own.into_iter().all(|target| seen.insert(target))
-    })
-}
-
-fn fit_to_stand_alone(opened: Opened) -> Result<Opened, Error> {
-    require_type(&opened.content, &[DocType::Results, DocType::Baseline])?;
-    Ok(opened)
-}
-
-fn fit_for_a_set(opened: Opened) -> Result<Opened, Error> {
-    require_valid_results(&opened)?;
-    Ok(opened)
-}
-
-fn merge_notices(warnings: &[MergeWarning<'_>]) -> Vec<Notice> {
-    /// The most warnings of one kind that are spelt out. The rest are counted.
-    const MAX_SHOWN: usize = 2;
-
-    let notice = |warning: &MergeWarning<'_>| match warning {
-        MergeWarning::LabelOverwritten { label, index } => {
-            Notice::LabelOverwritten { label, baseline: *index }
+/// What was left out of folders, if there are any among the sources. Counts of nothing would read as
+/// a clean scan, so they are never given.
+pub fn require_scans(
+    scan_count: usize,
+    left_out: LeftOut,
+    first_folder: Option<&str>,
+) -> Result<Option<LeftOut>, Error> {
+    let Some(folder) = first_folder else { return Ok(None) };
+    match (scan_count, left_out.unreadable.first()) {
+        (1.., _) => Ok(Some(left_out)),
+        (0, Some(first)) => {
+            Err(Error::Unrecognised { reason: first.reason.clone() }
+                .in_source(&quoted(&first.path)))
         }
-        MergeWarning::DuplicateBaselineName { name, indexes } => {
-            Notice::DuplicateBaselineName { name: (*name).to_owned(), positions: indexes.clone() }
-        }
-    };
-    let mut notices = Vec::new();
-    for same_kind in
-        warnings.chunk_by(|a, b| std::mem::discriminant(a) == std::mem::discriminant(b))
-    {
-        notices.extend(same_kind.iter().take(MAX_SHOWN).map(notice));
-        if same_kind.len() > MAX_SHOWN {
-            notices.push(Notice::MoreOfTheSame(same_kind.len() - MAX_SHOWN));
+        (0, None) => {
+            let error = AccessError::NotFound { path: folder.to_owned(), why: "has no scans" };
+            Err(Error::accessing("sources")(error))
         }
     }
-    if !warnings.is_empty() {
-        notices.push(Notice::MergeIsHarmless);
-    }
-    notices
 }

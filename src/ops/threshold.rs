@@ -11,6 +11,7 @@ use crate::engine::evidence::InformedScope;
 use crate::engine::scoped_finding::ScopedFinding;
 use crate::engine::threshold::{Failure, Threshold};
 use crate::input;
+use crate::model::Detail;
 use crate::workspace::Files;
 
 pub enum ThresholdSource<'a> {
@@ -47,6 +48,12 @@ impl Thresholds {
         let thresholds =
             sources.iter().map(|source| source.read(files)).collect::<Result<_, _>>()?;
         Ok(Some(Self { thresholds, names_requirements: true }))
+    }
+
+    /// How much of a scan is read for these thresholds, or for none.
+    pub fn detail(thresholds: Option<&Self>) -> Detail {
+        let each = thresholds.into_iter().flat_map(|it| &it.thresholds).map(Threshold::detail);
+        each.max().unwrap_or(Detail::Findings)
     }
 
     /// An invalid document is refused, because a requirement that cannot be read could be a failure.

@@ -8,9 +8,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{fs, io};
 
-use tempfile::TempDir;
-
 use super::transcript::Header;
+use crate::base::interruption::Temporary;
 use crate::base::text::quoted;
 use crate::base::time::Timestamp;
 
@@ -22,7 +21,7 @@ pub struct Stage {
     pub root: PathBuf,
     users_root: PathBuf,
     pub variables: Vec<(&'static str, OsString)>,
-    _scratch: Option<TempDir>,
+    _scratch: Option<(PathBuf, Temporary)>,
 }
 
 /// What a stage is made from.
@@ -46,7 +45,7 @@ impl Stage {
         let needs_copy = plan.needs_copy || !plan.created.is_empty();
         let scratch = (needs_copy || header.feeds.is_some()).then(|| scratch_outside(plan.root));
         let scratch = scratch.transpose()?;
-        let place = |name| scratch.as_ref().map(|scratch| scratch.path().join(name));
+        let place = |name| scratch.as_ref().map(|(folder, _)| folder.join(name));
 
         let copy = place("root").filter(|_| needs_copy);
         if let Some(copy) = &copy {
@@ -98,13 +97,17 @@ impl Stage {
     }
 }
 
-fn scratch_outside(root: &Path) -> Result<TempDir, String> {
+fn scratch_outside(root: &Path) -> Result<(PathBuf, Temporary), String> {
     let failed = |error| format!("no scratch folder can be made: {error}; set TMPDIR");
     let temporary = std::env::temp_dir().canonicalize().map_err(failed)?;
     if temporary.starts_with(root) {
         return Err("the temporary folder is under the root; set TMPDIR to one outside it".into());
     }
-    tempfile::Builder::new().prefix("hdf-replay-").tempdir_in(temporary).map_err(failed)
+    let make = || {
+        let folder = tempfile::Builder::new().prefix("hdf-replay-").tempdir_in(temporary)?;
+        Ok((folder.path().to_owned(), move || drop(folder)))
+    };
+    Temporary::new(make).map_err(failed)
 }
 
 fn copy_root(plan: &Plan<'_>, copy: &Path) -> io::Result<()> {

@@ -7,6 +7,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
 use super::error::ToolError;
+use crate::base::digest::Digest;
 use crate::base::text::quoted;
 pub use crate::ops::choice;
 
@@ -275,6 +276,15 @@ impl<'a> Arguments<'a> {
     ) -> Result<Self, ToolError> {
         check_size(parameters, &given)?;
         Ok(Self { values: read_members(parameters, given, "")?, progress })
+    }
+
+    /// The same for all calls of this tool that differ in nothing but the page.
+    pub fn question(&self, tool: &str) -> Digest {
+        let mut text = tool.to_owned();
+        for (name, value) in self.values.iter().filter(|(name, _)| *name != "page") {
+            text.extend(["\n", name, "=", &value.to_string()]);
+        }
+        Digest::of(text.as_bytes())
     }
 
     pub fn parse<T: DeserializeOwned>(self) -> Result<T, ToolError> {

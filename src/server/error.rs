@@ -17,6 +17,7 @@ vocabulary! {
         SchemaInvalid = "SCHEMA_INVALID",
         HandleStale = "HANDLE_STALE",
         CacheMiss = "CACHE_MISS",
+        ServerBusy = "SERVER_BUSY",
         NoConverter = "NO_CONVERTER",
         AmbiguousFormat = "AMBIGUOUS_FORMAT",
         OutputExists = "OUTPUT_EXISTS",
@@ -116,6 +117,12 @@ impl ToolError {
                     "Produce the document again, with output set if it should last.".to_owned();
                 coded(Code::CacheMiss, next_call).detail("contentSha256", sha256)
             }
+            AccessError::Busy => coded(Code::ServerBusy, "Call again shortly.".to_owned()),
+            AccessError::OverBudget { .. } => coded(
+                Code::TooLarge,
+                "Give fewer or smaller files, or have the deployer raise HDF_MCP_WORK_BYTES."
+                    .to_owned(),
+            ),
             AccessError::BadHandle => Self::argument(
                 format!("{argument} has a handle that cannot be decoded"),
                 "Pass the handle exactly as a reply gave it, or pass a path.",

@@ -1,5 +1,6 @@
 //! What every tool stands on: settings, arguments, errors, the token budget and the resources.
 
+pub mod answers;
 pub mod arguments;
 pub mod budget;
 pub mod error;

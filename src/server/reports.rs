@@ -1,5 +1,5 @@
-//! The outcomes of the last few calls that wrote many files. Such a call cannot be made again for its
-//! next page, since its outputs exist by then, so later pages come from here.
+//! The outcomes of the last few calls of one kind, for their later pages. A call that wrote many files
+//! cannot be made again, since its outputs exist by then, and one that read many would take as long.
 
 use std::any::Any;
 use std::collections::VecDeque;
@@ -18,6 +18,7 @@ pub struct Reports(Mutex<VecDeque<(Digest, Report)>>);
 impl Reports {
     pub fn remember(&self, call: Digest, report: Report) {
         let mut reports = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        reports.retain(|&(known, _)| known != call);
         reports.push_front((call, report));
         reports.truncate(KEPT);
     }

@@ -44,6 +44,9 @@ pub struct HttpSettings {
 
 const MEGABYTE: usize = 1 << 20;
 
+/// Over stdio there is one call at a time, and it has no budget unless one is set.
+const UNLIMITED: usize = usize::MAX;
+
 /// What a message may hold besides a document of the largest size.
 const MESSAGE_ALLOWANCE: usize = 4 * MEGABYTE;
 
@@ -74,6 +77,7 @@ impl Settings {
             limits: Limits {
                 max_size: size("HDF_MCP_MAX_SIZE", 50 * MEGABYTE)?,
                 cache_bytes: size("HDF_MCP_CACHE_BYTES", 256 * MEGABYTE)?,
+                work_bytes: size("HDF_MCP_WORK_BYTES", UNLIMITED)?,
             },
             // Anything but a clear yes leaves writing off.
             writes_enabled: text("HDF_MCP_ENABLE_WRITES").is_some_and(|word| {
@@ -102,6 +106,16 @@ impl Settings {
                 "a time such as 2026-01-31T12:00:00Z",
             )?,
         })
+    }
+
+    /// With the budget that calls share when several run at once, unless one is set.
+    #[must_use]
+    pub fn for_many_clients(mut self) -> Self {
+        if self.limits.work_bytes == UNLIMITED {
+            // Comparing two files of the largest size has to fit in half of it.
+            self.limits.work_bytes = self.limits.max_size.saturating_mul(32).max(1024 * MEGABYTE);
+        }
+        self
     }
 
     pub fn max_message_bytes(&self) -> usize {

@@ -22,26 +22,35 @@ impl Context {
         tool: &Tool,
         run: impl FnOnce() -> Result<Reply, ToolError>,
     ) -> Result<Reply, ToolError> {
-        let doubts_before = self.doubtful_look_ups.load(Ordering::Relaxed);
         if tool.profiles.contains(&Profile::Knowledge) {
             self.current_index().map_err(|why| {
                 ToolError::coded(Code::IndexFailed, why, "There is no local copy to answer from.")
             })?;
         }
         let reply = run()?;
-        // Another call's look-up may count here too. The notice is then needless, but true.
-        if self.doubtful_look_ups.load(Ordering::Relaxed) == doubts_before {
+        if !self.has_doubtful_evidence.load(Ordering::Relaxed) {
             return Ok(reply);
         }
         let is_unavailable = self.knowledge.last_standing().is_unavailable;
         with_notice(reply, if is_unavailable { UNAVAILABLE } else { BEHIND })
     }
 
+    /// What tells the index's evidence from any that it held before. `None` if it cannot be read.
+    pub fn index_edition(&self) -> Option<u64> {
+        self.current_index().ok()?.evidence_edition().ok()
+    }
+
+    fn index_for_evidence(&self) -> Result<&Store, String> {
+        let index = self.current_index();
+        self.consulted_edition.get_or_init(|| index.as_ref().ok()?.evidence_edition().ok());
+        index
+    }
+
     fn current_index(&self) -> Result<&Store, String> {
         match self.knowledge.catch_up() {
             Standing { trouble: Some(why), has_copy: false, .. } => return Err(why),
             Standing { trouble: Some(_), .. } => {
-                self.doubtful_look_ups.fetch_add(1, Ordering::Relaxed);
+                self.has_doubtful_evidence.store(true, Ordering::Relaxed);
             }
             Standing { trouble: None, .. } => {}
         }
@@ -64,18 +73,18 @@ fn with_notice(Reply { payload, gist }: Reply, notice: &str) -> Result<Reply, To
 /// A call that needs no evidence never waits for the database.
 impl Feeds for Context {
     fn exploited(&self, cves: &[&str]) -> Lookup<bool> {
-        self.current_index()?.exploited(cves)
+        self.index_for_evidence()?.exploited(cves)
     }
 
     fn due_dates(&self, cves: &[&str]) -> Lookup<Date> {
-        self.current_index()?.due_dates(cves)
+        self.index_for_evidence()?.due_dates(cves)
     }
 
     fn epss(&self, cves: &[&str]) -> Lookup<f64> {
-        self.current_index()?.epss(cves)
+        self.index_for_evidence()?.epss(cves)
     }
 
     fn ratings(&self, cves: &[&str]) -> Lookup<Rating> {
-        self.current_index()?.ratings(cves)
+        self.index_for_evidence()?.ratings(cves)
     }
 }

@@ -5,10 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::arguments::{Kind, Parameter};
 use super::budget::{Notices, prefix_within};
 use super::error::{Code, ToolError};
-use crate::engine::evidence::InformedScope;
-use crate::model::schema;
+use crate::model::{Detail, schema};
 use crate::ops::sources::NamedSource;
-use crate::ops::subject::Subject;
+use crate::ops::subject::{Description, Named, Subject};
 use crate::ops::{Mistake, Notice};
 use crate::workspace::{Opened, Source, Workspace};
 
@@ -97,31 +96,57 @@ pub fn check_count(name: &str, sources: &[SourceArgument]) -> Result<(), ToolErr
     ))
 }
 
+/// What either `source` or `sources` names.
+pub struct SubjectSources<'a> {
+    pub list: Vec<NamedSource<'a>>,
+    /// It is `source`, which has to be one document.
+    is_single: bool,
+}
+
+impl<'a> SubjectSources<'a> {
+    pub fn new(
+        source: Option<&'a SourceArgument>,
+        sources: &'a [SourceArgument],
+    ) -> Result<Self, ToolError> {
+        let next_call = "Give source for one document, or sources for several.";
+        match (source.filter(|source| !source.is_blank()), sources) {
+            (Some(source), _) if sources.iter().all(SourceArgument::is_blank) => {
+                Ok(Self { list: vec![source.named("source")], is_single: true })
+            }
+            (Some(_), _) => {
+                Err(ToolError::argument("both source and sources are given", next_call))
+            }
+            (None, []) => Err(ToolError::argument("source needs a path or a handle", next_call)),
+            (None, _) => Ok(Self { list: named_list("sources", sources)?, is_single: false }),
+        }
+    }
+
+    pub fn find(&self, workspace: &Workspace) -> Result<Named<'_>, ToolError> {
+        match &self.list[..] {
+            [only] if self.is_single => Ok(Named::One(only)),
+            list => Ok(Named::find(workspace, list)?),
+        }
+    }
+}
+
 /// The documents that either `source` or `sources` names.
 pub fn open_subject(
     workspace: &Workspace,
     source: Option<&SourceArgument>,
     sources: &[SourceArgument],
+    detail: Detail,
 ) -> Result<Subject, ToolError> {
-    let next_call = "Give source for one document, or sources for several.";
-    match (source.filter(|source| !source.is_blank()), sources) {
-        (Some(source), _) if sources.iter().all(SourceArgument::is_blank) => {
-            Ok(Subject::of_files(workspace, &[source.named("source")])?)
-        }
-        (Some(_), _) => Err(ToolError::argument("both source and sources are given", next_call)),
-        (None, []) => Err(ToolError::argument("source needs a path or a handle", next_call)),
-        (None, _) => Ok(Subject::open(workspace, &named_list("sources", sources)?)?),
-    }
+    Ok(SubjectSources::new(source, sources)?.find(workspace)?.open(workspace, detail)?)
 }
 
 /// The members that open every reply about a [`Subject`]. Flatten it into the reply.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct SubjectHeader<'a> {
+pub struct SubjectHeader {
     #[serde(skip_serializing_if = "Option::is_none")]
     handle: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    sources: Option<Vec<Member<'a>>>,
+    sources: Option<Vec<Member>>,
     pub doc_type: &'static str,
     engine_schema_version: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -133,37 +158,33 @@ pub struct SubjectHeader<'a> {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Member<'a> {
+struct Member {
     index: usize,
-    source: &'a str,
+    source: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     converted_from: Option<&'static str>,
 }
 
-impl<'a> SubjectHeader<'a> {
+impl SubjectHeader {
     /// The reply's header. It also adds the notices that go with these documents.
-    pub fn new(subject: &'a Subject, scope: &InformedScope<'_>, notices: &mut Notices) -> Self {
-        let members = &subject.members;
+    pub fn new(description: &Description, notices: &mut Notices) -> Self {
         let mut header = Self {
-            handle: None,
+            handle: description.handle.clone(),
             sources: None,
-            doc_type: members.first().map_or("", |(opened, _)| opened.content.doc_type_name()),
+            doc_type: description.doc_type,
             engine_schema_version: schema::VERSION,
             converted_from: None,
-            valid: subject.invalid_document().map(|_| false),
+            valid: (!description.is_valid).then_some(false),
         };
-        let (of_index, of_documents): (Vec<_>, Vec<_>) = subject
-            .notices(scope)
-            .into_iter()
-            .partition(|it| matches!(it, Notice::IndexTrouble(_)));
-        notices.tell(&of_index);
-        if let [(opened, _)] = &members[..] {
-            header.handle = Some(opened.handle());
-            header.converted_from = opened.content.converted_from();
-        } else {
-            header.sources = Some(echo(subject, notices));
+        let is_of_index = |notice: &&Notice| matches!(notice, Notice::IndexTrouble(_));
+        let of_index = description.notices.iter().take_while(is_of_index).count();
+        let (of_index, of_documents) = description.notices.split_at(of_index);
+        notices.tell(of_index);
+        match (&description.handle, &description.sources[..]) {
+            (Some(_), [(_, converted_from)]) => header.converted_from = *converted_from,
+            _ => header.sources = Some(echo(description, notices)),
         }
-        notices.tell(&of_documents);
+        notices.tell(of_documents);
         header
     }
 
@@ -174,18 +195,19 @@ impl<'a> SubjectHeader<'a> {
 }
 
 /// The caller's own list of sources, as far as there is room for it.
-fn echo<'a>(subject: &'a Subject, notices: &mut Notices) -> Vec<Member<'a>> {
-    let members = subject.members.iter().enumerate().map(|(index, (opened, source))| Member {
-        index,
-        source,
-        converted_from: opened.content.converted_from(),
-    });
-    let room = if subject.left_out.is_some() { MAX_FOLDER_ECHO_BYTES } else { MAX_ECHO_BYTES };
+fn echo(
+    Description { sources, is_from_folders, .. }: &Description,
+    notices: &mut Notices,
+) -> Vec<Member> {
+    let members = sources.iter().cloned().enumerate();
+    let members =
+        members.map(|(index, (source, converted_from))| Member { index, source, converted_from });
+    let room = if *is_from_folders { MAX_FOLDER_ECHO_BYTES } else { MAX_ECHO_BYTES };
     let listed = prefix_within(members, room);
-    if listed.len() < subject.members.len() {
+    if listed.len() < sources.len() {
         notices.add(format!(
             "All {} sources are counted; only the first {} are listed.",
-            subject.members.len(),
+            sources.len(),
             listed.len()
         ));
     }

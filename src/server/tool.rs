@@ -1,5 +1,7 @@
 //! What a tool consists of, and choosing which tools a server offers.
 
+use std::sync::{Arc, OnceLock};
+
 use hdf_mcp_protocol::Annotations;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
@@ -33,20 +35,46 @@ pub const READ_ONLY: Annotations =
 
 pub const WRITES: Annotations = Annotations { read_only: false, ..READ_ONLY };
 
-/// What all calls share.
+/// What one call works with.
 pub struct Context {
     pub workspace: Workspace,
     /// The deployer allows writing, and offers a tool that says it writes.
     pub writes_enabled: bool,
-    pub reports: Reports,
+    /// Of the calls that wrote many files, and of those that read many.
+    pub reports: Arc<Reports>,
+    pub answers: Arc<Reports>,
     #[cfg(feature = "knowledge")]
-    pub knowledge: crate::knowledge::Knowledge,
-    /// How often the index was consulted while it may have been behind the shared database.
+    pub knowledge: Arc<crate::knowledge::Knowledge>,
+    /// Set when the call first consults the index, to its [edition](Self::index_edition) then.
+    pub consulted_edition: OnceLock<Option<u64>>,
+    /// Whether it did so while the index may have been behind the shared database.
     #[cfg(feature = "knowledge")]
-    pub doubtful_look_ups: std::sync::atomic::AtomicUsize,
+    pub has_doubtful_evidence: std::sync::atomic::AtomicBool,
 }
 
 impl Context {
+    /// For the next call, which shares the cache, the reports and the index.
+    fn for_call(&self) -> Self {
+        Self {
+            workspace: self.workspace.for_call(),
+            writes_enabled: self.writes_enabled,
+            reports: Arc::clone(&self.reports),
+            answers: Arc::clone(&self.answers),
+            #[cfg(feature = "knowledge")]
+            knowledge: Arc::clone(&self.knowledge),
+            consulted_edition: OnceLock::new(),
+            #[cfg(feature = "knowledge")]
+            has_doubtful_evidence: false.into(),
+        }
+    }
+
+    /// A build without an index never consults one.
+    #[cfg(not(feature = "knowledge"))]
+    #[expect(clippy::unused_self, reason = "there is no index")]
+    pub fn index_edition(&self) -> Option<u64> {
+        None
+    }
+
     /// The knowledge index, in a build that has one.
     #[cfg_attr(
         not(feature = "knowledge"),
@@ -93,6 +121,7 @@ impl Tool {
         progress: Progress<'_>,
     ) -> Result<Reply, ToolError> {
         let arguments = Arguments::new(self.parameters, arguments, progress)?;
+        let context = &context.for_call();
         #[cfg(feature = "knowledge")]
         return context.with_current_index(self, || (self.run)(context, arguments));
         #[cfg(not(feature = "knowledge"))]

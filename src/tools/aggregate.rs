@@ -7,6 +7,7 @@ use super::shared::PAGE;
 use crate::base::text::clip;
 use crate::engine::filter::Front;
 use crate::ops::aggregate::{self, Figures, Request};
+use crate::server::answers::PagedCall;
 use crate::server::arguments::{Arguments, Parameter};
 use crate::server::budget::{Ceiling, List, Notices, Packer, Page, Paging, Row};
 use crate::server::error::{Code, ToolError};
@@ -64,7 +65,20 @@ struct Failed {
     error: String,
 }
 
+impl From<aggregate::Failed> for Failed {
+    fn from(aggregate::Failed { index, path, error }: aggregate::Failed) -> Self {
+        let ToolError { code, message, .. } = error.into();
+        Self {
+            index,
+            source: path.map(|path| clip(&path, 1024).into_owned()),
+            code,
+            error: message,
+        }
+    }
+}
+
 fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> {
+    let question = arguments.question("hdf_aggregate");
     let args: Args = arguments.parse()?;
     let named = sources::named_list("sources", &args.sources)?;
     let filter = args.filters.filter(Front::AggregateTool)?;
@@ -74,25 +88,21 @@ fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> 
         feeds: context.feeds(),
         filters_on_status: args.filters.has("status"),
     };
-    let aggregate::Answer { loaded, failed, sum, notices } =
-        aggregate::aggregate(&context.workspace, &request)?;
+    let call = PagedCall { question, sources: &named, page: args.page, ceiling: Ceiling::CONCISE };
+    let found = call.answer(context, |_| {
+        let aggregate::Answer { loaded, failed, sum, notices, changes_at } =
+            aggregate::aggregate(&context.workspace, &request)?;
+        let failed: Vec<_> = failed.into_iter().map(Failed::from).collect();
+        Ok(((loaded, failed, sum, notices), changes_at))
+    })?;
+    let &(ref loaded, ref failed, sum, ref notices) = &*found;
 
-    let failure = |aggregate::Failed { index, path, error }| {
-        let ToolError { code, message, .. } = error.into();
-        Failed {
-            index,
-            source: path.map(|path| clip(&path, 1024).into_owned()),
-            code,
-            error: message,
-        }
-    };
-    let failed: Vec<_> = failed.into_iter().map(failure).collect();
     let packer = Packer {
         advice: "aggregate covers all sources on every page.",
-        ..Packer::new(Ceiling::CONCISE, args.page, "sources", Notices::of(&notices))
+        ..Packer::new(Ceiling::CONCISE, args.page, "sources", Notices::of(notices))
     };
     let answer = packer.pack(
-        [List::Repeated(&failed), List::Paged(&loaded)],
+        [List::Repeated(failed), List::Paged(loaded)],
         |Page { lists: [failures, per_source], paging }| Answer {
             source_count: loaded.len(),
             aggregate: Figures::of(sum),

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use crate::base::setting::SettingError;
 use crate::base::time::Clock;
 use crate::server::Server;
-use crate::server::reports::Reports;
 use crate::server::settings::Settings;
 use crate::server::tool::{self, Context};
 use crate::workspace::Workspace;
@@ -23,11 +22,13 @@ pub fn assemble(
         workspace: Workspace::new(settings.root.clone(), settings.limits, clock),
         writes_enabled: settings.writes_enabled
             && tools.iter().any(|tool| !tool.annotations.read_only),
-        reports: Reports::default(),
+        reports: Arc::default(),
+        answers: Arc::default(),
+        consulted_edition: std::sync::OnceLock::new(),
         #[cfg(feature = "knowledge")]
-        knowledge: crate::ops::knowledge::open_index(variable)?,
+        knowledge: Arc::new(crate::ops::knowledge::open_index(variable)?),
         #[cfg(feature = "knowledge")]
-        doubtful_look_ups: 0.into(),
+        has_doubtful_evidence: false.into(),
     };
     Ok(Server { context: Arc::new(context), tools: tools.into() })
 }

@@ -88,7 +88,7 @@ struct ThresholdArgument {
 #[serde(rename_all = "camelCase")]
 struct Answer<'a> {
     #[serde(flatten)]
-    header: &'a SubjectHeader<'a>,
+    header: &'a SubjectHeader,
     compliance: Percent,
     counts: Counts,
     #[serde(flatten)]
@@ -130,7 +130,13 @@ struct Offenders<'a> {
 
 fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> {
     let args: Args = arguments.parse()?;
-    let mut subject = open_subject(&context.workspace, args.source.as_ref(), &args.sources)?;
+    let threshold = args.threshold.as_ref().map(ThresholdArgument::source).transpose();
+    let thresholds =
+        threshold.and_then(|it| Ok(Thresholds::read(&context.workspace, it.flatten().as_slice())?));
+    // A fault in the source is told before one in the threshold.
+    let detail = Thresholds::detail(thresholds.as_ref().ok().and_then(Option::as_ref));
+    let mut subject =
+        open_subject(&context.workspace, args.source.as_ref(), &args.sources, detail)?;
     let amendments = Amendments::of(named_list("amendments", &args.amendments)?);
     let amendment_notices = subject.amend(&context.workspace, &amendments)?;
     let scope = subject.scope(context.workspace.now(), context.feeds());
@@ -139,8 +145,7 @@ fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> 
         .filter(|word| word != UNGROUPED)
         .map(|word| choice("groupBy", &word))
         .transpose()?;
-    let threshold = args.threshold.as_ref().map(ThresholdArgument::source).transpose()?.flatten();
-    let thresholds = Thresholds::read(&context.workspace, threshold.as_slice())?;
+    let thresholds = thresholds?;
     let assessed = compliance::assess(
         &scope,
         &Request { group_by, thresholds: thresholds.as_ref(), gaps: &subject.gaps() },
@@ -172,7 +177,7 @@ fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> 
         scanner_scores.truncate(MAX_SCANNER_SCORES);
     }
     notices.tell(&assessed.notices);
-    let header = SubjectHeader::new(&subject, &scope, &mut notices);
+    let header = SubjectHeader::new(&subject.describe(&scope), &mut notices);
 
     let messages = budget::rows(listed.len(), |index| &listed[index].message);
     let offenders = offenders(listed);

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::overview::{self, Overview};
 use super::shared::SOURCE;
+use crate::model::Detail;
 use crate::ops::open::{Summary, summarise};
 use crate::server::arguments::Arguments;
 use crate::server::budget::{Ceiling, Notices};
@@ -43,7 +44,8 @@ struct Answer<'a> {
 }
 
 fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> {
-    let opened = arguments.parse::<Args>()?.source.open(&context.workspace, "source")?;
+    let Args { source } = arguments.parse()?;
+    let opened = source.named("source").open_as(&context.workspace, Detail::Findings.into())?;
     let mut notices = Notices::default();
     let overview =
         Overview::new(&opened, Ceiling::SUMMARY.bytes() - FIXED_PARTS_BYTES, &mut notices);

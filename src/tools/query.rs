@@ -2,17 +2,20 @@
 
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
+use serde_json::value::to_raw_value;
 
 use super::filters::{FilterArguments, filter_parameters, joined};
 use super::shared::{LIMIT, PAGE, SOURCE, SOURCES, limited};
 use crate::base::vocabulary::{Vocabulary, vocabulary};
 use crate::engine::filter::Front;
+use crate::engine::scope::JudgedRequirement;
 use crate::model::Member;
-use crate::ops::query::{self, Row, Totals};
+use crate::ops::query::{Query, Row, Totals};
+use crate::server::answers::PagedCall;
 use crate::server::arguments::{Arguments, Kind, Parameter, choice};
-use crate::server::budget::{self, List, Notices, Packer, Page, Paging, Verbosity};
+use crate::server::budget::{self, FirstRows, List, Notices, Packer, Page, Paging, Verbosity};
 use crate::server::error::ToolError;
-use crate::server::sources::{SourceArgument, SubjectHeader, open_subject};
+use crate::server::sources::{SourceArgument, SubjectHeader, SubjectSources};
 use crate::server::tool::{Context, Profile, READ_ONLY, Reply, Tool};
 
 /// The schema lists the ten most used filters, then `verbosity`, and then the other filters.
@@ -89,7 +92,7 @@ struct Args {
 #[derive(Serialize)]
 struct Answer<'a> {
     #[serde(flatten)]
-    header: &'a SubjectHeader<'a>,
+    header: &'a SubjectHeader,
     #[serde(flatten)]
     totals: Totals,
     returned: usize,
@@ -99,6 +102,7 @@ struct Answer<'a> {
 }
 
 fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> {
+    let question = arguments.question("hdf_query");
     let args: Args = arguments.parse()?;
     let filter = args.filters.filter(Front::QueryTool)?;
     let extras = args
@@ -107,15 +111,8 @@ fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> 
         .map(|word| choice("fields", word).map(Extra::member))
         .collect::<Result<IndexSet<_>, _>>()?;
     let order = args.sort.as_ref().map(|word| choice("sort", word)).transpose()?;
-    let subject = open_subject(&context.workspace, args.source.as_ref(), &args.sources)?;
-    let scope = subject.scope(context.workspace.now(), context.feeds());
-
-    let query::Answer { matches, totals, notices } = query::select(&scope, &filter, order);
-    let mut notices = Notices::of(&notices);
-    let total = totals.total;
-    let kept = limited(args.limit, total, "matches", &mut notices);
-    let verbosity = Verbosity::read(args.verbosity.as_deref(), &mut notices);
-    let header = SubjectHeader::new(&subject, &scope, &mut notices);
+    let sources = SubjectSources::new(args.source.as_ref(), &args.sources)?;
+    let verbosity = Verbosity::read(args.verbosity.as_deref(), &mut Notices::default());
     let (advice, copied): (_, &[_]) = match verbosity {
         Verbosity::Concise => ("Narrow with status, severity, nist, id or search.", &[]),
         Verbosity::Full => (
@@ -125,7 +122,28 @@ fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> 
     };
     let copied: Vec<_> = copied.iter().copied().chain(extras).collect();
     let is_full = verbosity == Verbosity::Full;
-    let rows = budget::rows(kept, |index| Row::new(scope.judged(matches[index]), is_full, &copied));
+    let call = PagedCall {
+        question,
+        sources: &sources.list,
+        page: args.page,
+        ceiling: verbosity.ceiling(),
+    };
+    let found = call.answer(context, |wanted| {
+        let make_row =
+            &|judged: JudgedRequirement<'_>| to_raw_value(&Row::new(judged, is_full, &copied));
+        let (query, files) =
+            (Query { filter: &filter, order, wanted, make_row }, &context.workspace);
+        let answer = query.answer(files, context.feeds(), &sources.find(files)?)?;
+        let changes_at = answer.changes_at;
+        Ok((answer, changes_at))
+    })?;
+
+    let (totals, total, mut notices) =
+        (found.totals, found.totals.total, Notices::of(&found.notices));
+    let kept = limited(args.limit, total, "matches", &mut notices);
+    Verbosity::read(args.verbosity.as_deref(), &mut notices);
+    let header = SubjectHeader::new(&found.description, &mut notices);
+    let rows = FirstRows { first: &found.rows, count: kept };
     let packer = Packer {
         advice,
         capped: kept < total,

@@ -1,6 +1,7 @@
 //! `hdf_search`: any question about findings, a page at a time.
 
 use serde::{Deserialize, Serialize};
+use serde_json::value::to_raw_value;
 
 use super::filters::{FilterArguments, filter_parameters, joined};
 use super::shared::{AMENDMENTS, LIMIT, PAGE, limited};
@@ -10,11 +11,12 @@ use crate::engine::filter::Front;
 use crate::engine::search::GroupBy;
 use crate::ops::amending::Amendments;
 use crate::ops::search::{
-    self, Extra, Listing, Members, Question, Row, Sources, Totals, members_of, take_common,
+    self, Extra, Listing, Members, Question, RowMaker, Sources, Totals, common_members, own_members,
 };
 use crate::ops::sources::NamedSource;
+use crate::server::answers::PagedCall;
 use crate::server::arguments::{Arguments, Kind, Parameter, choice};
-use crate::server::budget::{self, Ceiling, List, Notices, Packer, Page, Paging, Rows};
+use crate::server::budget::{self, Ceiling, FirstRows, List, Notices, Packer, Page, Paging, Rows};
 use crate::server::error::ToolError;
 use crate::server::sources::{PATHS, SourceArgument, named_list};
 use crate::server::tool::{Context, Profile, READ_ONLY, Reply, Tool};
@@ -81,6 +83,7 @@ struct Answer<F> {
 }
 
 fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> {
+    let digest = arguments.question("hdf_search");
     let args: Args = arguments.parse()?;
     let question = Question {
         filter: args.filters.filter(Front::SearchTool)?.or_open(),
@@ -97,21 +100,25 @@ fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> 
     if sources.current.is_empty() {
         sources.current.push(NamedSource::of_path("."));
     }
-    let inputs = question.open(&context.workspace, sources)?;
-    let scopes = inputs.scopes(context.workspace.now(), context.feeds());
-    let search::Answer { totals, listing, inventories, notices } =
-        question.answer(&inputs, &scopes);
+    let read = [&sources.current[..], &sources.base, &sources.amendments.sources].concat();
+    let call =
+        PagedCall { question: digest, sources: &read, page: args.page, ceiling: Ceiling::CONCISE };
+    let found = call.answer(context, |wanted| {
+        let maker = RowMaker { wanted, extras: &extras, make: &|row| to_raw_value(&row) };
+        let answer = question.answer(&context.workspace, context.feeds(), sources, &maker)?;
+        let changes_at = answer.changes_at;
+        Ok((answer, changes_at))
+    })?;
+    let &search::Answer { totals, ref listing, ref inventories, ref notices, .. } = &*found;
 
-    let mut notices = Notices::of(&notices);
-    let (noun, count, advice) = match &listing {
-        Listing::Findings(findings) => ("findings", findings.len(), "Narrow it, or use groupBy."),
+    let mut notices = Notices::of(notices);
+    let (noun, count, advice) = match listing {
+        Listing::Findings(_) => ("findings", totals.total, "Narrow it, or use groupBy."),
         Listing::Groups(groups) => ("groups", groups.len(), ""),
     };
     let kept = limited(args.limit, count, noun, &mut notices);
-    let rows: Box<dyn Rows> = match &listing {
-        Listing::Findings(findings) => {
-            Box::new(budget::rows(kept, |index| Row::new(&findings[index], &scopes, &extras)))
-        }
+    let rows: Box<dyn Rows> = match listing {
+        Listing::Findings(first) => Box::new(FirstRows { first, count: kept }),
         // The end of a trend is the part that matters.
         Listing::Groups(days) if question.group_by == Some(GroupBy::Date) => {
             Box::new(Vec::from_iter(&days[count - kept..]))
@@ -124,7 +131,7 @@ fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> 
         ..Packer::new(Ceiling::CONCISE, args.page, noun, notices)
     };
     let is_grouped = matches!(listing, Listing::Groups(_));
-    let lists = [List::Repeated(&inventories), List::Paged(&*rows)];
+    let lists = [List::Repeated(inventories), List::Paged(&*rows)];
     let page = packer.pack(lists, |Page { lists: [inventories, rows], paging }| {
         let (findings, groups) = if is_grouped { (None, Some(rows)) } else { (Some(rows), None) };
         Answer { totals, paging, common: Members::new(), findings, groups, inventories }
@@ -137,8 +144,8 @@ fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> 
 /// The page with what all its findings share stated once, which only ever makes it shorter.
 fn with_common(page: Answer<Vec<budget::Row>>) -> serde_json::Result<Answer<Vec<Members>>> {
     let Answer { totals, paging, findings, groups, inventories, .. } = page;
-    let read = |rows: Vec<budget::Row>| rows.iter().map(members_of).collect();
-    let mut findings: Option<Vec<Members>> = findings.map(read).transpose()?;
-    let common = findings.as_deref_mut().map(take_common).unwrap_or_default();
+    let common = common_members(findings.as_deref().unwrap_or_default())?;
+    let own = |rows: Vec<budget::Row>| rows.iter().map(|row| own_members(row, &common)).collect();
+    let findings = findings.map(own).transpose()?;
     Ok(Answer { totals, paging, common, findings, groups, inventories })
 }

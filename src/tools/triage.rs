@@ -6,6 +6,7 @@ use super::shared::{AMENDMENTS, LIMIT, MIN_SEVERITY, PAGE, limited};
 use crate::base::text::{clip, counted};
 use crate::base::vocabulary::Vocabulary;
 use crate::engine::triage::{By, Order};
+use crate::model::Detail;
 use crate::ops::amending::Amendments;
 use crate::ops::triage::{self, Overview, Request};
 use crate::server::arguments::{Arguments, Kind, Parameter, choice};
@@ -53,7 +54,7 @@ struct Args {
 #[derive(Serialize)]
 struct Answer<'a> {
     #[serde(flatten)]
-    header: &'a SubjectHeader<'a>,
+    header: &'a SubjectHeader,
     #[serde(flatten)]
     overview: &'a Overview,
     returned: usize,
@@ -67,7 +68,7 @@ fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> 
     let by = args.by.map(|word| choice("by", &word)).transpose()?;
     let order = args.sort.map(|word| choice("sort", &word)).transpose()?;
     let least = args.min_severity.map(|word| choice("minSeverity", &word)).transpose()?;
-    let mut subject = open_subject(&context.workspace, None, &args.sources)?;
+    let mut subject = open_subject(&context.workspace, None, &args.sources, Detail::Findings)?;
     let amendments = Amendments::of(named_list("amendments", &args.amendments)?);
     let amendment_notices = subject.amend(&context.workspace, &amendments)?;
     let inventory =
@@ -78,7 +79,7 @@ fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> 
         triage::rank(&context.workspace, &scope, &request)?;
     let mut notices = Notices::of(&[amendment_notices, notices].concat());
     let kept = limited(args.limit, overview.total, "items", &mut notices);
-    let header = SubjectHeader::new(&subject, &scope, &mut notices);
+    let header = SubjectHeader::new(&subject.describe(&scope), &mut notices);
 
     let rows = budget::rows(kept, |rank| triage.item(rank));
     let packer = Packer {

@@ -17,7 +17,7 @@ use crate::server::budget::{Ceiling, List, Notices, Packer, Page, Paging, Row};
 use crate::server::error::{Code, ToolError};
 use crate::server::sources::{self, SourceArgument};
 use crate::server::tool::{Context, Profile, READ_ONLY, Reply, Tool};
-use crate::workspace::{Content, Loaded, Opened, Reading, Workspace};
+use crate::workspace::{Content, Opened, Reading, Workspace};
 
 pub static TOOL: Tool = Tool {
     name: "hdf_validate",
@@ -88,8 +88,7 @@ fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> 
     let args: Args = arguments.parse()?;
     let (check, workspace) = (choice("mode", &args.mode)?, &context.workspace);
     let inline = |text| {
-        Loaded::from_text(text, workspace.limits().max_size, "content")
-            .map_err(|error| ToolError::of_access(&error, "content"))
+        workspace.take_in(text, "content").map_err(|error| ToolError::of_access(&error, "content"))
     };
     let next_call = "Give either source or content.";
     let (opened, handle) = match (&args.content, args.source.is_blank()) {

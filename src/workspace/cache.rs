@@ -9,6 +9,7 @@ use xxhash_rust::xxh3::Xxh3DefaultBuilder;
 use super::Content;
 use super::stamp::{FileId, Stamp};
 use crate::base::digest::Digest;
+use crate::model::Detail;
 
 /// Past this many files, their stamps are forgotten, which costs each one more read.
 const MAX_STAMPS: usize = 1 << 16;
@@ -42,8 +43,8 @@ impl Cache {
         }
     }
 
-    pub fn get(&mut self, digest: &Digest) -> Option<Arc<Content>> {
-        let entry = self.entries.get_mut(digest)?;
+    pub fn get(&mut self, digest: &Digest, detail: Detail) -> Option<Arc<Content>> {
+        let entry = self.entries.get_mut(digest).filter(|entry| entry.content.detail >= detail)?;
         self.ticks += 1;
         self.recency.remove(&std::mem::replace(&mut entry.last_used, self.ticks));
         self.recency.insert(self.ticks, *digest);
@@ -51,9 +52,9 @@ impl Cache {
     }
 
     /// The content of the file that has this stamp, if it had the same one when it was read.
-    pub fn get_unchanged(&mut self, stamp: &Stamp) -> Option<Arc<Content>> {
+    pub fn get_unchanged(&mut self, stamp: &Stamp, detail: Detail) -> Option<Arc<Content>> {
         let &(_, digest) = self.stamps.get(&stamp.file).filter(|(known, _)| known == stamp)?;
-        self.get(&digest)
+        self.get(&digest, detail)
     }
 
     /// Evicts ahead of reading a file, so that its memory does not come on top of a full cache. One
@@ -86,8 +87,12 @@ impl Cache {
             }
             self.stamps.insert(stamp.file, (stamp, digest));
         }
-        if self.get(&digest).is_some() {
+        if self.get(&digest, content.detail).is_some() {
             return true;
+        }
+        if let Some(less_detailed) = self.entries.remove(&digest) {
+            self.recency.remove(&less_detailed.last_used);
+            self.used -= less_detailed.charge;
         }
         self.evict_for(charge);
         self.ticks += 1;

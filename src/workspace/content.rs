@@ -8,7 +8,7 @@ use crate::base::vocabulary::Vocabulary;
 use crate::import::{self, ConvertError, Converter, Job, Options, Undetected};
 use crate::input::{Body, Input};
 use crate::model::schema::{self, Mode};
-use crate::model::{DocType, Document};
+use crate::model::{Detail, DocType, Document};
 
 #[derive(Debug)]
 pub struct Content {
@@ -16,6 +16,8 @@ pub struct Content {
     pub digest: Digest,
     pub size: usize,
     pub reading: Reading,
+    /// How much of a scan the reading has. Of anything else it has the whole.
+    pub detail: Detail,
     /// What was repaired on the way in, and what a converter warns of.
     pub notes: Vec<String>,
 }
@@ -41,19 +43,18 @@ pub enum Reading {
 
 impl Content {
     pub fn read(loaded: Loaded<'_>, now: Timestamp) -> Result<Self, AccessError> {
-        Self::read_for(loaded, None, Options::default(), "hdf_convert's `from`", now)
+        Self::read_for_agent(loaded, Options::default(), now)
+    }
+
+    pub(super) fn read_for_agent(
+        loaded: Loaded<'_>,
+        options: Options,
+        now: Timestamp,
+    ) -> Result<Self, AccessError> {
+        Self::read_for(loaded, None, options, "hdf_convert's `from`", now)
     }
 
     /// For the command line, where `--from` may name a scan's format. Valid HDF stays HDF.
-    pub fn read_as(
-        loaded: Loaded<'_>,
-        format: Option<&'static Converter>,
-        now: Timestamp,
-    ) -> Result<Self, AccessError> {
-        Self::read_with(loaded, format, Options::default(), now)
-    }
-
-    /// Like [`Self::read_as`], with options for the converter.
     pub fn read_with(
         loaded: Loaded<'_>,
         format: Option<&'static Converter>,
@@ -73,12 +74,14 @@ impl Content {
     ) -> Result<Self, AccessError> {
         let (digest, size) = (loaded.digest, loaded.bytes.len());
         let mut notes = Vec::new();
-        // Nearly every file is results or becomes them, so that schema is compiled while it is parsed.
-        let (input, ()) = parallel::join(
-            size,
-            || loaded.into_input(),
-            || schema::prepare(DocType::Results, Mode::Lenient),
-        );
+        let wanted = options.detail;
+        // The schema of results is compiled while the file is parsed, if a core is free for that.
+        let prepare = || {
+            if parallel::is_worth_a_thread(size) {
+                schema::prepare(DocType::Results, Mode::Lenient);
+            }
+        };
+        let (input, ()) = parallel::join(size, || loaded.into_input(), prepare);
         let reading = match input? {
             Ok(Input { body, .. }) if body.is_blank() && format.is_none() => {
                 let reason = format!(
@@ -92,7 +95,13 @@ impl Content {
             }
             Err(error) => Reading::Unrecognised { line: error.line(), reason: error.to_string() },
         };
-        Ok(Self { digest, size, reading, notes })
+        let detail = match &reading {
+            Reading::Converted { document, .. } if document.doc_type() == DocType::Results => {
+                wanted
+            }
+            _ => Detail::Whole,
+        };
+        Ok(Self { digest, size, reading, detail, notes })
     }
 
     pub fn document(&self) -> Option<&Document> {
@@ -120,7 +129,7 @@ impl Content {
     }
 
     /// All the memory that keeping this costs.
-    pub(super) fn memory(&self) -> usize {
+    pub fn memory(&self) -> usize {
         let heap = match &self.reading {
             Reading::Hdf(document) | Reading::Converted { document, .. } => document.heap_bytes(),
             Reading::Refused { reason, .. } | Reading::Unrecognised { reason, .. } => {
@@ -202,9 +211,13 @@ fn converted(
     job: Job,
     notes: &mut Vec<String>,
 ) -> Result<Reading, ConvertError> {
+    let detail = job.detail();
     let conversion = converter.convert(&body, job)?;
     drop(body);
     notes.extend(conversion.warnings);
-    let document = Document::new(conversion.product.tree, converter.output);
+    let document = match (detail, converter.output) {
+        (Detail::Findings, DocType::Results) => Document::of_findings(conversion.product.tree),
+        (_, doc_type) => Document::new(conversion.product.tree, doc_type),
+    };
     Ok(Reading::Converted { document, format: converter.name })
 }

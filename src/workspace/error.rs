@@ -26,6 +26,10 @@ pub enum AccessError {
     CacheMiss { sha256: String },
     #[error("the handle is not one that this server makes")]
     BadHandle,
+    #[error("other calls are using the server's memory")]
+    Busy,
+    #[error("the call needs more than the {budget} bytes of memory that calls may work in")]
+    OverBudget { budget: usize },
 }
 
 impl AccessError {
@@ -36,6 +40,11 @@ impl AccessError {
             Self::TooLarge { limit, .. } => format!("it is over the limit of {limit} bytes"),
             other => other.to_string(),
         }
+    }
+
+    /// Whether the fault is not the file's, so that going on without it would give a wrong answer.
+    pub fn is_want_of_memory(&self) -> bool {
+        matches!(self, Self::Busy | Self::OverBudget { .. })
     }
 
     pub fn unreadable(path: &str, error: &io::Error) -> Self {

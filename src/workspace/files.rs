@@ -13,7 +13,8 @@ use super::source::{Opened, Source};
 use super::target::MISSING_FOLDER;
 use super::{Limits, Workspace};
 use crate::base::time::{Clock, Timestamp};
-use crate::import::Converter;
+use crate::import::{Converter, Options};
+use crate::model::Detail;
 
 /// As a file name, this means standard input or standard output.
 pub const STANDARD_STREAM: &str = "-";
@@ -35,6 +36,22 @@ pub struct Entry {
     pub is_folder: bool,
 }
 
+/// How a file is to be opened.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Manner {
+    pub detail: Detail,
+    /// Its format is to be detected, whatever [`Files::named_format`] says.
+    pub is_detected: bool,
+    /// It is one of too many to keep, and must not push other documents out of the cache.
+    pub is_passing: bool,
+}
+
+impl From<Detail> for Manner {
+    fn from(detail: Detail) -> Self {
+        Self { detail, ..Self::default() }
+    }
+}
+
 /// All that an operation knows of where its inputs come from.
 pub trait Files: Sync {
     fn now(&self) -> Timestamp;
@@ -43,17 +60,23 @@ pub trait Files: Sync {
     fn read(&self, path: &str) -> Result<Loaded<'static>, AccessError>;
 
     /// A file's bytes for a second time. A pipe has none.
-    fn read_again(&self, path: &str) -> Option<Loaded<'static>> {
-        self.read(path).ok()
+    fn read_again(&self, path: &str) -> Result<Option<Loaded<'static>>, AccessError> {
+        match self.read(path) {
+            Err(error) if error.is_want_of_memory() => Err(error),
+            read => Ok(read.ok()),
+        }
     }
 
     /// A file as HDF, as a converted scan, or as neither.
-    fn open(&self, source: Source<'_>) -> Result<Opened, AccessError>;
+    fn open_as(&self, source: Source<'_>, manner: Manner) -> Result<Opened, AccessError>;
 
-    /// Like [`Self::open`], but whatever [`Self::named_format`] says.
-    fn open_as_detected(&self, source: Source<'_>) -> Result<Opened, AccessError> {
-        self.open(source)
+    /// Waits until the call may work in this much memory, besides that of its documents.
+    fn reserve(&self, _bytes: usize) -> Result<(), AccessError> {
+        Ok(())
     }
+
+    /// Up to how many bytes of scans are held at once, where they could be taken a few at a time.
+    fn holdable_bytes(&self) -> u64;
 
     /// What tells a file from all others, whichever path leads to it.
     fn file_key(&self, path: &str) -> Option<FileKey>;
@@ -91,8 +114,17 @@ impl Files for Workspace {
         self.read(path)
     }
 
-    fn open(&self, source: Source<'_>) -> Result<Opened, AccessError> {
-        self.open(source)
+    fn open_as(&self, source: Source<'_>, manner: Manner) -> Result<Opened, AccessError> {
+        self.open_as(source, manner)
+    }
+
+    fn reserve(&self, bytes: usize) -> Result<(), AccessError> {
+        self.account.hold_at_least(bytes)
+    }
+
+    /// What stays in the cache makes the next question quick. A document takes up to twice its file.
+    fn holdable_bytes(&self) -> u64 {
+        self.limits.cache_bytes as u64 / 2
     }
 
     fn file_key(&self, path: &str) -> Option<FileKey> {
@@ -164,16 +196,21 @@ impl Files for LocalFiles {
         }
     }
 
-    fn read_again(&self, path: &str) -> Option<Loaded<'static>> {
-        if Path::new(path).is_file() { self.read(path).ok() } else { None }
+    fn read_again(&self, path: &str) -> Result<Option<Loaded<'static>>, AccessError> {
+        Ok(if Path::new(path).is_file() { self.read(path).ok() } else { None })
     }
 
-    fn open(&self, source: Source<'_>) -> Result<Opened, AccessError> {
-        self.open_as(source, self.format)
+    fn open_as(&self, source: Source<'_>, manner: Manner) -> Result<Opened, AccessError> {
+        let Source::Path(path) = source else { return Err(AccessError::BadHandle) };
+        let format = self.format.filter(|_| !manner.is_detected);
+        let options = Options { detail: manner.detail, ..Options::default() };
+        let content = Content::read_with(self.read(path)?, format, options, self.now())?;
+        Ok(Opened::new(content, path.to_owned()))
     }
 
-    fn open_as_detected(&self, source: Source<'_>) -> Result<Opened, AccessError> {
-        self.open_as(source, None)
+    /// A command asks one question, so holding more would gain nothing.
+    fn holdable_bytes(&self) -> u64 {
+        32 << 20
     }
 
     fn file_key(&self, path: &str) -> Option<FileKey> {
@@ -238,16 +275,6 @@ impl Files for LocalFiles {
 }
 
 impl LocalFiles {
-    fn open_as(
-        &self,
-        source: Source<'_>,
-        format: Option<&'static Converter>,
-    ) -> Result<Opened, AccessError> {
-        let Source::Path(path) = source else { return Err(AccessError::BadHandle) };
-        let content = Content::read_as(self.read(path)?, format, self.now())?;
-        Ok(Opened::new(content, path.to_owned()))
-    }
-
     fn check_link(&self, path: &str) -> Result<(), AccessError> {
         if !self.follows_symlinks && Path::new(path).is_symlink() {
             return Err(AccessError::Denied { path: path.to_owned(), why: "is a symbolic link" });
@@ -271,7 +298,7 @@ impl LocalFiles {
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
         let folder = folder.unwrap_or(Path::new("."));
         let root = folder.canonicalize().unwrap_or_else(|_| folder.into());
-        let limits = Limits { max_size: self.max_size, cache_bytes: 0 };
+        let limits = Limits { max_size: self.max_size, cache_bytes: 0, work_bytes: usize::MAX };
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         (Workspace::new(root, limits, self.clock.clone()), name)
     }

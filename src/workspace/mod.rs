@@ -8,38 +8,44 @@ mod handle;
 mod identify;
 mod journal;
 mod loaded;
+mod loading;
+mod memory;
 mod product;
 mod progress;
 mod reader;
 mod root;
 mod source;
 mod stamp;
+mod state;
 mod survey;
 mod target;
 mod walk;
 
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::SystemTime;
 
 use cache::Cache;
 pub use content::{Content, Reading};
 pub use error::AccessError;
-pub use files::{Files, LocalFiles, Place, STANDARD_STREAM};
+pub use files::{Files, LocalFiles, Manner, Place, STANDARD_STREAM};
 use handle::Handle;
 pub use identify::{Identity, Role};
 use journal::Journal;
 pub use loaded::Loaded;
+use loading::{Desks, peak_bytes};
+pub use memory::MOST_WAITING;
+use memory::{Account, Budget};
 pub use product::{InvalidProduct, Product};
 pub use root::FileKey;
 use root::Root;
 pub use source::{Opened, Source};
-use stamp::Stamp;
+pub use state::FilesState;
 pub use survey::{Survey, SurveyedFile, survey};
 pub use target::{Contents, MISSING_FOLDER, Target};
 pub use walk::{joined, matching_files, stands_for_many};
 
 use crate::base::time::{Clock, Timestamp};
+use crate::model::Detail;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Limits {
@@ -47,31 +53,44 @@ pub struct Limits {
     pub max_size: usize,
     /// The most memory that cached documents hold.
     pub cache_bytes: usize,
+    /// The most memory that the calls under way work in, besides that.
+    pub work_bytes: usize,
 }
 
+#[derive(Clone)]
 pub struct Workspace {
     root: Root,
     limits: Limits,
-    cache: Arc<Mutex<Cache>>,
     clock: Clock,
+    shared: Arc<Shared>,
+    account: Arc<Account>,
+}
+
+/// What all calls share.
+struct Shared {
+    cache: Mutex<Cache>,
+    desks: Desks,
     journal: Journal,
 }
 
 impl Workspace {
     pub fn new(root: PathBuf, limits: Limits, clock: Clock) -> Self {
-        let cache = Arc::new(Mutex::new(Cache::new(limits.cache_bytes)));
-        Self { root: Root::new(root), limits, cache, clock, journal: Journal::default() }
+        let cache = Mutex::new(Cache::new(limits.cache_bytes));
+        let shared =
+            Arc::new(Shared { cache, desks: Desks::default(), journal: Journal::default() });
+        let account = Budget::new(limits.work_bytes).account();
+        Self { root: Root::new(root), limits, clock, shared, account }
+    }
+
+    /// This workspace for one call. The memory that the call was given is free once it is dropped.
+    #[must_use]
+    pub fn for_call(&self) -> Self {
+        Self { account: self.account.another(), ..self.clone() }
     }
 
     /// This workspace narrowed to the folder of one file, for following the references in that file.
     pub fn around(&self, file: &str) -> Result<Self, AccessError> {
-        Ok(Self {
-            root: self.root.around(file)?,
-            limits: self.limits,
-            cache: Arc::clone(&self.cache),
-            clock: self.clock.clone(),
-            journal: Journal::default(),
-        })
+        Ok(Self { root: self.root.around(file)?, ..self.clone() })
     }
 
     pub fn now(&self) -> Timestamp {
@@ -82,36 +101,42 @@ impl Workspace {
         self.limits
     }
 
-    pub fn open(&self, source: Source<'_>) -> Result<Opened, AccessError> {
+    fn open_as(&self, source: Source<'_>, manner: Manner) -> Result<Opened, AccessError> {
         let text = match source {
             Source::Path(path) => {
-                return Ok(Opened {
-                    content: self.load(path)?,
-                    path: path.to_owned(),
-                    given_handle: None,
-                });
+                let (content, room) = self.load(path, manner)?;
+                let (path, _room) = (path.to_owned(), room.map(Arc::new));
+                return Ok(Opened { content, path, given_handle: None, _room });
             }
             Source::Handle(text) => text,
         };
         let Handle { path, content_sha256: digest, .. } =
             Handle::decode(text).ok_or(AccessError::BadHandle)?;
-        let content = if path.is_empty() {
-            self.cache()
-                .get(&digest)
-                .ok_or_else(|| AccessError::CacheMiss { sha256: digest.to_string() })?
+        let (content, room) = if path.is_empty() {
+            let kept = self.cache().get(&digest, manner.detail);
+            (kept.ok_or_else(|| AccessError::CacheMiss { sha256: digest.to_string() })?, None)
         } else {
-            self.load(&path)?
+            self.load(&path, manner)?
         };
         if content.digest != digest {
             return Err(AccessError::Stale { path });
         }
-        Ok(Opened { content, path, given_handle: Some(text.to_owned()) })
+        Ok(Opened { content, path, given_handle: Some(text.to_owned()), _room: room.map(Arc::new) })
     }
 
     /// A file's bytes, under the same guards as a document's, but past the cache.
     pub fn read(&self, path: &str) -> Result<Loaded<'static>, AccessError> {
         let (file, metadata) = self.root.locate(path)?.open()?;
-        Loaded::from_file(file.into_std(), metadata.len(), self.limits.max_size, path)
+        let (size, limit) = (metadata.len(), self.limits.max_size);
+        self.account.hold_at_least(peak_bytes(size, limit, Detail::Whole))?;
+        Loaded::from_file(file.into_std(), size, limit, path)
+    }
+
+    /// A document that the caller sent as text, under the same guards.
+    pub fn take_in<'t>(&self, text: &'t str, name: &str) -> Result<Loaded<'t>, AccessError> {
+        let limit = self.limits.max_size;
+        self.account.hold_at_least(peak_bytes(text.len() as u64, limit, Detail::Whole))?;
+        Loaded::from_text(text, limit, name)
     }
 
     /// The names of the files in a folder, in no order.
@@ -134,17 +159,17 @@ impl Workspace {
     }
 
     pub fn target<'a>(&'a self, path: &'a str) -> Result<Target<'a>, AccessError> {
-        Ok(Target { place: self.root.locate(path)?, journal: &self.journal })
+        Ok(Target { place: self.root.locate(path)?, journal: &self.shared.journal })
     }
 
     /// From now on, notes each file and folder that is created.
     pub fn keep_journal(&self) {
-        self.journal.start();
+        self.shared.journal.start();
     }
 
     /// The paths created since the last call, from the root.
     pub fn take_journal(&self) -> Vec<String> {
-        self.journal.take()
+        self.shared.journal.take()
     }
 
     /// Caches a product, and gives a handle that will open it, if any will.
@@ -156,37 +181,9 @@ impl Workspace {
         Some(Handle::new(path, content).encode())
     }
 
-    fn load(&self, path: &str) -> Result<Arc<Content>, AccessError> {
-        let located = self.root.locate(path)?;
-        if let Some(content) =
-            Stamp::of(located.regular_file()?).and_then(|stamp| self.cache().get_unchanged(&stamp))
-        {
-            return Ok(content);
-        }
-
-        // File times come from the system's clock, whatever time the workspace is given.
-        let started = SystemTime::now();
-        let (file, before) = located.open()?;
-        self.cache().make_room(before.len().try_into().unwrap_or(usize::MAX));
-        let probe = file.try_clone().ok();
-        let loaded = Loaded::from_file(file.into_std(), before.len(), self.limits.max_size, path)?;
-        let after = probe.and_then(|file| Stamp::of(&file.metadata().ok()?));
-        let stamp = Stamp::of(&before)
-            .filter(|stamp| Some(stamp) == after.as_ref() && stamp.had_settled_by(started));
-
-        let cached = self.cache().get(&loaded.digest);
-        let content = if let Some(content) = cached {
-            content
-        } else {
-            Arc::new(Content::read(loaded, self.now())?)
-        };
-        self.cache().insert(&content, stamp);
-        Ok(content)
-    }
-
     fn cache(&self) -> MutexGuard<'_, Cache> {
         // The cache's methods leave it whole at every point where they could panic.
-        self.cache.lock().unwrap_or_else(PoisonError::into_inner)
+        self.shared.cache.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

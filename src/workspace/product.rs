@@ -10,7 +10,7 @@ use crate::base::digest::Digest;
 use crate::base::parallel;
 use crate::input::json::{Node, PADDING, Tree};
 use crate::model::schema::{self, Mode};
-use crate::model::{DocType, Document};
+use crate::model::{Detail, DocType, Document};
 
 pub struct Product {
     /// What is written. Without it, that is the content, printed anew.
@@ -64,6 +64,10 @@ impl Contents for Tree {
 }
 
 impl Contents for Product {
+    fn document_bytes(&self) -> Option<usize> {
+        Some(self.content.size)
+    }
+
     fn write_to(&self, out: &mut dyn Write) -> io::Result<()> {
         match &self.text {
             Some(text) => out.write_all(text),
@@ -88,5 +92,11 @@ fn check(root: Node<'_>, doc_type: DocType, mode: Mode) -> Result<(), InvalidPro
 fn content(valid: Tree, doc_type: DocType, digest: Digest, size: usize) -> Arc<Content> {
     let document = Document::known_valid(valid, doc_type);
     let notes = document.stored_warnings();
-    Arc::new(Content { digest, size, reading: Reading::Hdf(document), notes })
+    Arc::new(Content {
+        digest,
+        size,
+        reading: Reading::Hdf(document),
+        detail: Detail::Whole,
+        notes,
+    })
 }

@@ -12,6 +12,7 @@ use crate::base::text::quoted;
 /// A path goes into its handle, and a handle has to leave room in the smallest reply.
 const MAX_PATH_BYTES: usize = 1024;
 
+#[derive(Clone)]
 pub struct Root {
     /// Absolute. It is opened anew for each call, since a pipeline may replace the folder.
     top: PathBuf,

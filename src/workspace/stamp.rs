@@ -6,7 +6,7 @@ use cap_std::fs::Metadata;
 
 /// Which file this is, and its size and times. A program can set a file's modification time back,
 /// but not its change time.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Stamp {
     pub file: FileId,
     size: u64,

@@ -9,11 +9,17 @@ use cap_std::fs::{Dir, DirBuilder, File, OpenOptions};
 use super::AccessError;
 use super::journal::Journal;
 use super::root::{FileKey, Located};
+use crate::base::interruption::Temporary;
 use crate::base::text::quoted;
 
 /// What a file is to hold, which need not be in memory as one piece.
 pub trait Contents {
     fn write_to(&self, out: &mut dyn Write) -> io::Result<()>;
+
+    /// Its size, if it is an HDF document that has been measured.
+    fn document_bytes(&self) -> Option<usize> {
+        None
+    }
 }
 
 impl Contents for Vec<u8> {
@@ -80,23 +86,23 @@ impl Target<'_> {
         let (parent, name) =
             real.parent().zip(real.file_name()).ok_or(io::ErrorKind::InvalidInput)?;
         let folder = directory.open_dir(parent)?;
-        let (mut file, draft) = create_draft(&folder)?;
+        let ((mut file, draft), temporary) = Temporary::new(|| {
+            let (folder, (file, draft)) = (folder.try_clone()?, create_draft(&folder)?);
+            // After a rename the draft is gone already.
+            Ok(((file, draft.clone()), move || drop(folder.remove_file(draft))))
+        })?;
 
-        let published = (|| {
-            if let Some(old) = metadata {
-                file.set_permissions(old.permissions())?;
-            }
-            contents.write_to(&mut file)?;
-            file.sync_all()?;
-            if overwrite {
-                folder.rename(&draft, &folder, name)
-            } else {
-                publish_new(&folder, &draft, name.as_ref())
-            }
-        })();
-        // After a rename the draft is gone already.
-        let _ = folder.remove_file(&draft);
-        published?;
+        if let Some(old) = metadata {
+            file.set_permissions(old.permissions())?;
+        }
+        contents.write_to(&mut file)?;
+        file.sync_all()?;
+        if overwrite {
+            folder.rename(&draft, &folder, name)?;
+        } else {
+            publish_new(&folder, &draft, name.as_ref())?;
+        }
+        drop(temporary);
         if cfg!(unix) { folder.open(".")?.sync_all() } else { Ok(()) }
     }
 
@@ -118,9 +124,12 @@ impl Target<'_> {
             io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem => {
                 self.failed("cannot be written: permission denied")
             }
-            io::ErrorKind::StorageFull
-            | io::ErrorKind::QuotaExceeded
-            | io::ErrorKind::FileTooLarge => self.failed("cannot be written: there is no room"),
+            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => {
+                self.failed("cannot be written: there is no room")
+            }
+            io::ErrorKind::FileTooLarge => self.failed(
+                "cannot be written: there is no room under the limit on a file's size (ulimit -f)",
+            ),
             _ => self.failed("cannot be written"),
         }
     }

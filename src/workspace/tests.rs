@@ -6,11 +6,15 @@ use crate::engine::scope::Scope;
 use crate::model::Status;
 
 fn workspace(root: &tempfile::TempDir, cache_bytes: usize, clock: Clock) -> Workspace {
-    Workspace::new(root.path().to_owned(), Limits { max_size: 1 << 20, cache_bytes }, clock)
+    Workspace::new(
+        root.path().to_owned(),
+        Limits { max_size: 1 << 20, cache_bytes, work_bytes: usize::MAX },
+        clock,
+    )
 }
 
 fn content(workspace: &Workspace, path: &str) -> Arc<Content> {
-    workspace.open(Source::Path(path)).unwrap().content
+    workspace.open_as(Source::Path(path), Manner::default()).unwrap().content
 }
 
 #[test]

@@ -7,8 +7,7 @@ use std::time::Duration;
 
 use super::body::{check_length, read_body};
 use super::head::{Framing, Head, read_head};
-use super::limits::SMALL_BODY_BYTES;
-use super::quota::{Loan, Quota};
+use super::quota::{BodyLoan, BodyMemory, Quota};
 use super::response::{Refusal, Response, Status};
 use super::socket::Socket;
 use super::table::{Phase, Seat, Table};
@@ -22,7 +21,7 @@ pub(super) struct Shared<A> {
     pub options: Options,
     pub table: Arc<Table>,
     pub turns: Quota,
-    pub body_memory: Quota,
+    pub body_memory: BodyMemory,
 }
 
 pub(super) struct Exchanges<'a, A> {
@@ -97,7 +96,7 @@ impl<'a, A: Application> Exchanges<'a, A> {
         Ok(!is_last)
     }
 
-    fn route(&mut self, head: &Head, memory: &mut Loan) -> Result<Response, Refusal> {
+    fn route(&mut self, head: &Head, memory: &mut BodyLoan) -> Result<Response, Refusal> {
         let options = &self.shared.options;
         options.hosts.check(head)?;
         let only = |allow| Err(Status::MethodNotAllowed { allow }.because("wrong method"));
@@ -120,7 +119,7 @@ impl<'a, A: Application> Exchanges<'a, A> {
         }
     }
 
-    fn receive(&mut self, head: &Head, memory: &mut Loan) -> Result<Vec<u8>, Refusal> {
+    fn receive(&mut self, head: &Head, memory: &mut BodyLoan) -> Result<Vec<u8>, Refusal> {
         let limits = self.shared.options.limits;
         check_length(head.framing, limits.body_bytes)?;
         check_is_json(head)?;
@@ -128,9 +127,7 @@ impl<'a, A: Application> Exchanges<'a, A> {
         if head.expects_continue {
             self.socket.get_mut().write_all(b"HTTP/1.1 100 Continue\r\n\r\n")?;
         }
-        // Waiting for memory while holding some could leave every upload waiting for the others.
-        let may_hold =
-            |bytes: usize| memory.raise_to(bytes.saturating_sub(SMALL_BODY_BYTES), Duration::ZERO);
+        let may_hold = |bytes| memory.raise_to(bytes, limits.queue_time.min(limits.transfer_time));
         let body = read_body(&mut self.socket, head.framing, limits.body_bytes, may_hold)?;
         self.is_out_of_step = false;
         Ok(body)

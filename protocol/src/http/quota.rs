@@ -3,6 +3,8 @@
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use super::limits::{LARGEST_BODIES_AT_ONCE, SMALL_BODY_BYTES};
+
 pub(super) struct Quota {
     free: Mutex<usize>,
     returned: Condvar,
@@ -49,5 +51,40 @@ impl Drop for Loan<'_> {
             // Only turns are waited for, and they come and go one at a time.
             self.quota.returned.notify_one();
         }
+    }
+}
+
+/// The memory for all bodies in flight.
+///
+/// Uploads that each hold some and wait for more could wait for each other for ever, and refusing them
+/// could leave none to finish. So the room of one whole body is kept apart, and those that find the
+/// rest used up take turns with that.
+pub(super) struct BodyMemory {
+    bytes: Quota,
+    reserve: Quota,
+}
+
+pub(super) struct BodyLoan<'a> {
+    bytes: Loan<'a>,
+    reserve: Loan<'a>,
+}
+
+impl BodyMemory {
+    pub fn new(largest_body: usize) -> Self {
+        let shared = largest_body.saturating_mul(LARGEST_BODIES_AT_ONCE - 1);
+        Self { bytes: Quota::new(shared), reserve: Quota::new(1) }
+    }
+
+    pub fn loan(&self) -> BodyLoan<'_> {
+        BodyLoan { bytes: self.bytes.loan(), reserve: self.reserve.loan() }
+    }
+}
+
+impl BodyLoan<'_> {
+    /// Whether the body may grow to this size, now or within `patience`.
+    pub fn raise_to(&mut self, size: usize, patience: Duration) -> bool {
+        self.reserve.amount > 0
+            || self.bytes.raise_to(size.saturating_sub(SMALL_BODY_BYTES), Duration::ZERO)
+            || self.reserve.raise_to(1, patience)
     }
 }

@@ -7,8 +7,8 @@ use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use super::exchange::{Exchanges, Shared};
-use super::limits::{LARGEST_BODIES_AT_ONCE, MAX_HEAD_BYTES};
-use super::quota::Quota;
+use super::limits::MAX_HEAD_BYTES;
+use super::quota::{BodyMemory, Quota};
 use super::response::{Response, Status};
 use super::table::Table;
 use super::{Application, Options};
@@ -45,7 +45,7 @@ impl Server {
             options,
             table: Arc::clone(&table),
             turns: Quota::new(limits.calls),
-            body_memory: Quota::new(limits.body_bytes.saturating_mul(LARGEST_BODIES_AT_ONCE)),
+            body_memory: BodyMemory::new(limits.body_bytes),
         });
         let acceptor = thread::Builder::new().spawn(move || accept(&listener, &shared))?;
         Ok(Self { address, table, acceptor, stop_time: limits.stop_time })

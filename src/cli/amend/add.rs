@@ -8,6 +8,7 @@ use crate::cli::expiry::Expiry;
 use crate::cli::paint::Tone;
 use crate::cli::shell::{STANDARD_STREAM, Shell, notice_text, print_json, report, report_notices};
 use crate::cli::{CliError, Exit};
+use crate::model::Detail;
 use crate::model::finding::Fingerprint;
 use crate::ops::choice;
 use crate::ops::waivers::add::{About, Added, Request, add};
@@ -99,7 +100,7 @@ impl Add {
         }
         let kind = choice("--type", &self.kind)?;
         let status = self.status.as_deref().map(|word| choice("--status", word)).transpose()?;
-        let scans = shell.subject(&self.results)?;
+        let scans = shell.subject(&self.results, Detail::Whole)?;
         let request = Request {
             path: &self.file,
             scans: &scans,

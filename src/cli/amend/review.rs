@@ -8,6 +8,7 @@ use crate::cli::paint::Tone;
 use crate::cli::shell::{Shell, notice_text, print_json, print_marked, report, report_notices};
 use crate::cli::table::{Cell, Table};
 use crate::cli::{CliError, Exit};
+use crate::model::Detail;
 use crate::ops::waivers::review::{Request, Review, ReviewedFile, ReviewedOverride, review};
 
 /// List overrides with the days that they have left
@@ -78,7 +79,8 @@ fn reviewed<'a>(
     results: &[String],
     expiring: Option<Expiry>,
 ) -> Result<Review<'a>, CliError> {
-    let scans = if results.is_empty() { None } else { Some(shell.subject(results)?) };
+    let scans =
+        if results.is_empty() { None } else { Some(shell.subject(results, Detail::Whole)?) };
     let horizon = expiring.map(|expiry| expiry.time(shell.now()));
     Ok(review(&shell.files, paths, &Request { scans: scans.as_ref(), horizon })?)
 }

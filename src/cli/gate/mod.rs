@@ -17,6 +17,7 @@ use super::shell::{self, STANDARD_STREAM, Shell, report_notices};
 use super::threshold::ThresholdFlags;
 use crate::model::Severity;
 use crate::ops::search::Question;
+use crate::ops::threshold::Thresholds;
 use crate::ops::{self, gate};
 
 /// Fail a pipeline on open findings, or with --base only on new ones
@@ -101,8 +102,9 @@ impl Gate {
             thresholds: self.thresholds.read(shell)?,
             allows_incomplete: self.allow_incomplete,
         };
-        let inputs =
-            gate.question.open(&shell.files, self.product.stated_in(self.scans.sources(shell)))?;
+        let sources = self.product.stated_in(self.scans.sources(shell));
+        let detail = Thresholds::detail(gate.thresholds.as_ref());
+        let inputs = gate.question.open(&shell.files, sources, detail)?;
         let scopes = inputs.scopes(shell.now(), shell.feeds()?);
         let outcome = gate.judge(&inputs, &scopes)?;
 

@@ -3,7 +3,7 @@
 use super::report::{Report, Section, advice};
 use crate::base::text::one_line;
 use crate::cli::paint::{Tone, harmless, painted};
-use crate::cli::search::findings_table;
+use crate::cli::search::{Line, findings_table};
 use crate::engine::diff::findings::FindingState;
 use crate::ops::search::{Extra, Row};
 
@@ -33,5 +33,6 @@ fn table(rows: Vec<Row<'_>>, with_header: bool) -> serde_json::Result<String> {
         ..row
     });
     let extras: &[_] = if advices.iter().any(Option::is_some) { &[Extra::FixText] } else { &[] };
-    Ok(findings_table(&shortened.collect::<Vec<_>>(), extras)?.render(with_header))
+    let lines = shortened.map(|row| Line::of(&row, extras)).collect::<Result<_, _>>()?;
+    Ok(findings_table(lines, extras).render(with_header))
 }

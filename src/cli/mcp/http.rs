@@ -1,6 +1,5 @@
 //! `hdf mcp --http`.
 
-use std::io;
 use std::net::{SocketAddr, TcpListener};
 use std::path::PathBuf;
 
@@ -8,11 +7,13 @@ use hdf_mcp_protocol::Service;
 use hdf_mcp_protocol::http::{self, AllowedHosts, Application, Limits, Options};
 
 use super::offer::environment;
+use crate::base::interruption;
 use crate::cli::CliError;
 #[cfg(feature = "knowledge")]
 use crate::knowledge::helix::Standing;
 use crate::server::Server;
 use crate::server::settings::{HttpSettings, Settings};
+use crate::workspace::MOST_WAITING;
 
 struct Replica {
     server: Server,
@@ -68,15 +69,18 @@ pub fn serve(server: Server, settings: &Settings, no_auth: bool) -> Result<(), C
     }
 
     let auth = if token.is_some() { "bearer" } else { "none" };
-    let limits = Limits { body_bytes: settings.max_message_bytes(), ..Limits::default() };
+    // The memory budget bounds heavy work. The turns are so many that a light call always finds one.
+    let (body_bytes, calls) = (settings.max_message_bytes(), 2 * MOST_WAITING);
+    let limits = Limits { body_bytes, calls, ..Limits::default() };
     let options = Options { content: settings.content, hosts, token, limits };
-    let wait_for_signal = catch_signals()?;
+    let wait_for_signal = interruption::listen()?;
     let replica = Replica { server, root: settings.root.clone() };
     let running = http::Server::start(listener, replica, options)?;
     log::info!("event=listening url=http://{}/mcp auth={auth}", running.address());
     wait_for_signal();
     log::info!("event=stopping");
     running.stop();
+    interruption::tidy_for_exit();
     Ok(())
 }
 
@@ -95,25 +99,4 @@ fn check_exposure(address: SocketAddr, has_token: bool, no_auth: bool) -> Result
 
 fn is_loopback(address: SocketAddr) -> bool {
     address.ip().to_canonical().is_loopback()
-}
-
-/// Signals are caught from now on, and the function that is returned waits for the first.
-#[cfg(unix)]
-fn catch_signals() -> io::Result<impl FnOnce()> {
-    use signal_hook::consts::{SIGINT, SIGTERM};
-
-    let mut signals = signal_hook::iterator::Signals::new([SIGTERM, SIGINT])?;
-    Ok(move || {
-        signals.forever().next();
-    })
-}
-
-/// Elsewhere the system ends the process.
-#[cfg(not(unix))]
-fn catch_signals() -> io::Result<impl FnOnce()> {
-    Ok(|| {
-        loop {
-            std::thread::park();
-        }
-    })
 }

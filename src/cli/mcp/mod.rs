@@ -62,6 +62,7 @@ Environment:
   HDF_MCP_NOW            A time for the clock to stand at, for replay [default: the real time]
 
 With --http:
+  HDF_MCP_WORK_BYTES     Memory for all calls under way [default: 32 times the largest file, at least 1GB]
   MCP_BIND_ADDR          Where to listen [default: 127.0.0.1:8789]
   MCP_ALLOWED_HOSTS      The names that Host and Origin may have [default: localhost,127.0.0.1,[::1]]
   MCP_AUTH_TOKEN         The bearer token that /mcp demands [default: none]
@@ -78,6 +79,7 @@ impl Mcp {
         if let Some(path) = &self.record {
             self.record(path, &settings, clock)?;
         } else if self.http {
+            let settings = settings.for_many_clients();
             http::serve(start(&settings, clock)?, &settings, self.no_auth)?;
         } else {
             serve_stdio(&start(&settings, clock)?, &settings, &mut ())?;

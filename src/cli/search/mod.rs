@@ -2,18 +2,20 @@
 
 mod tables;
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
+use serde_json::value::{RawValue, to_raw_value};
 
-pub use self::tables::findings_table;
+pub use self::tables::{Line, findings_table};
 use super::amendments_flags::{AmendmentsFlags, ProductFlag};
 use super::exit::{CliError, Exit};
 use super::filters::{FilterFlags, SearchFlags};
-use super::shell::{Shell, notice_text, print_json, print_line, report_notices};
+use super::shell::{Shell, notice_text, print_json, print_line, report_notices, rows_wanted};
 use crate::base::text::counted;
 use crate::engine::search::{Group, GroupBy};
+use crate::ops::fleet::Wanted;
 use crate::ops::search::{
-    Answer, Extra, InventoryRow, Listing, Members, Question, Row, Sources, Totals, members_of,
-    take_common,
+    Answer, Extra, InventoryRow, Listing, Members, Question, Row, RowMaker, Sources, Totals,
+    common_members, own_members,
 };
 use crate::ops::sources::NamedSource;
 use crate::ops::{self, Notice, choice};
@@ -92,13 +94,37 @@ struct Output<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     notice: Option<String>,
     #[serde(skip_serializing_if = "Members::is_empty")]
-    common: Members,
+    common: &'a Members,
     #[serde(skip_serializing_if = "Option::is_none")]
-    findings: Option<Vec<Members>>,
+    findings: Option<OwnMembers<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     groups: Option<&'a [Group]>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
-    inventories: &'a [InventoryRow<'a>],
+    inventories: &'a [InventoryRow],
+}
+
+/// Rows without what they all share. Each is taken apart only while it is printed.
+struct OwnMembers<'a>(&'a [Box<RawValue>], &'a Members);
+
+impl Serialize for OwnMembers<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        use serde::ser::{Error, SerializeSeq};
+
+        let mut list = serializer.serialize_seq(Some(self.0.len()))?;
+        for row in self.0 {
+            list.serialize_element(&own_members(row, self.1).map_err(S::Error::custom)?)?;
+        }
+        list.end()
+    }
+}
+
+/// As much of an answer as is to be printed.
+struct Shown<R> {
+    totals: Totals,
+    rows: Option<Vec<R>>,
+    groups: Option<Vec<Group>>,
+    inventories: Vec<InventoryRow>,
+    notices: Vec<Notice>,
 }
 
 impl Search {
@@ -114,63 +140,76 @@ impl Search {
         };
         let extras: Vec<Extra> =
             self.fields.iter().map(|word| choice("--fields", word)).collect::<Result<_, _>>()?;
-        let inputs =
-            question.open(&shell.files, self.product.stated_in(self.scans.sources(shell)))?;
-        let scopes = inputs.scopes(shell.now(), shell.feeds()?);
-        let Answer { totals, listing, inventories, mut notices } =
-            question.answer(&inputs, &scopes);
-
         let is_trend = question.group_by == Some(GroupBy::Date);
-        let (mut rows, mut groups) = (None, None);
-        match &listing {
-            _ if self.count => {}
-            Listing::Findings(findings) => {
-                let shown = &findings[..self.shown(findings.len(), "findings", &mut notices)];
-                rows =
-                    Some(shown.iter().map(|it| Row::new(it, &scopes, &extras)).collect::<Vec<_>>());
-            }
-            Listing::Groups(all) => {
-                let shown = self.shown(all.len(), "groups", &mut notices);
-                groups = Some(if is_trend { &all[all.len() - shown..] } else { &all[..shown] });
-            }
+        if shell.globals.json {
+            let shown = self.ask(shell, &question, &extras, &|row| to_raw_value(&row))?;
+            let common = &common_members(shown.rows.as_deref().unwrap_or_default())?;
+            print_json(&Output {
+                totals: shown.totals,
+                notice: notice_text(&shown.notices),
+                common,
+                findings: shown.rows.as_deref().map(|rows| OwnMembers(rows, common)),
+                groups: shown.groups.as_deref(),
+                inventories: &shown.inventories,
+            })?;
+            return Ok(shown.conclude(is_trend));
         }
 
-        if shell.globals.json {
-            let read = |rows: Vec<Row<'_>>| rows.iter().map(members_of).collect();
-            let mut findings: Option<Vec<Members>> = rows.map(read).transpose()?;
-            let common = findings.as_deref_mut().map(take_common).unwrap_or_default();
-            let notice = notice_text(&notices);
-            print_json(&Output {
-                totals,
-                notice,
-                common,
-                findings,
-                groups,
-                inventories: &inventories,
-            })?;
-        } else if self.count {
-            print_line(totals.total)?;
-        } else {
-            let of_findings =
-                rows.filter(|rows| !rows.is_empty()).map(|rows| findings_table(&rows, &extras));
-            let of_groups = groups.filter(|groups| !groups.is_empty()).zip(question.group_by);
-            let of_groups = of_groups.map(|(groups, by)| tables::groups_table(groups, by));
-            let of_inventories =
-                (!inventories.is_empty()).then(|| tables::inventories_table(&inventories));
-            for table in [of_findings.transpose()?, of_groups, of_inventories].into_iter().flatten()
-            {
-                shell.print_table(&table)?;
-                if !shell.globals.no_headers {
-                    print_line("")?;
-                }
-            }
+        let mut shown = self.ask(shell, &question, &extras, &|row| Line::of(&row, &extras))?;
+        if self.count {
+            print_line(shown.totals.total)?;
+            return Ok(shown.conclude(is_trend));
+        }
+        let lines = shown.rows.take().filter(|lines| !lines.is_empty());
+        let of_findings = lines.map(|lines| findings_table(lines, &extras));
+        let groups = shown.groups.as_ref().filter(|groups| !groups.is_empty());
+        let of_groups = groups.zip(question.group_by).map(|(it, by)| tables::groups_table(it, by));
+        let of_inventories =
+            (!shown.inventories.is_empty()).then(|| tables::inventories_table(&shown.inventories));
+        for table in [of_findings, of_groups, of_inventories].into_iter().flatten() {
+            shell.print_table(&table)?;
             if !shell.globals.no_headers {
-                print_line(summary(totals, is_trend))?;
+                print_line("")?;
             }
         }
-        report_notices(&notices);
-        let has_trend = is_trend && groups.is_some_and(|days| !days.is_empty());
-        Ok(Exit::passing_if(totals.total > 0 || has_trend || !inventories.is_empty()))
+        if !shell.globals.no_headers {
+            print_line(summary(shown.totals, is_trend))?;
+        }
+        Ok(shown.conclude(is_trend))
+    }
+
+    fn ask<R: Send>(
+        &self,
+        shell: &Shell,
+        question: &Question,
+        extras: &[Extra],
+        make: &(dyn Fn(Row<'_>) -> serde_json::Result<R> + Sync),
+    ) -> Result<Shown<R>, CliError> {
+        let wanted = Wanted::rows(rows_wanted(self.count, self.limit));
+        let sources = self.product.stated_in(self.scans.sources(shell));
+        let Answer { totals, listing, inventories, notices, .. } = question.answer(
+            &shell.files,
+            shell.feeds()?,
+            sources,
+            &RowMaker { wanted, extras, make },
+        )?;
+        let mut shown = Shown { totals, rows: None, groups: None, inventories, notices };
+        match listing {
+            _ if self.count => {}
+            Listing::Findings(rows) => {
+                let count = self.shown(totals.total, "findings", &mut shown.notices);
+                shown.rows = Some(rows.into_iter().take(count).collect::<Result<_, _>>()?);
+            }
+            Listing::Groups(mut groups) => {
+                let count = self.shown(groups.len(), "groups", &mut shown.notices);
+                if question.group_by == Some(GroupBy::Date) {
+                    groups.drain(..groups.len() - count);
+                }
+                groups.truncate(count);
+                shown.groups = Some(groups);
+            }
+        }
+        Ok(shown)
     }
 
     fn shown(&self, total: usize, noun: &'static str, notices: &mut Vec<Notice>) -> usize {
@@ -179,6 +218,14 @@ impl Search {
             notices.push(Notice::Showing { shown, total, noun });
         }
         shown
+    }
+}
+
+impl<R> Shown<R> {
+    fn conclude(&self, is_trend: bool) -> Exit {
+        report_notices(&self.notices);
+        let has_trend = is_trend && self.groups.as_ref().is_some_and(|days| !days.is_empty());
+        Exit::passing_if(self.totals.total > 0 || has_trend || !self.inventories.is_empty())
     }
 }
 

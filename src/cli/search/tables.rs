@@ -8,7 +8,7 @@ use crate::base::vocabulary::Vocabulary;
 use crate::cli::table::{Cell, Table};
 use crate::engine::search::{Group, GroupBy};
 use crate::model::Severity;
-use crate::ops::search::{Extra, InventoryRow, Row, members_of};
+use crate::ops::search::{Extra, InventoryRow, Members, Row, members_of};
 
 /// How many columns the longest bar of a trend takes.
 const BAR_WIDTH: usize = 40;
@@ -16,7 +16,7 @@ const BAR_WIDTH: usize = 40;
 /// A column's header, and its text for a row that has any.
 type Column = (&'static str, fn(&Row<'_>) -> Option<String>);
 
-const COLUMNS: [Column; 10] = [
+const COLUMNS: [Column; 11] = [
     ("STATE", |row| text(row.state)),
     ("STATUS", |row| text(row.status)),
     ("ID", |row| text(row.id)),
@@ -25,6 +25,7 @@ const COLUMNS: [Column; 10] = [
     ("FIX", |row| row.fix.clone()),
     ("KEV DUE", |row| row.kev_due.clone()),
     ("FIRST SEEN", |row| row.first_seen.clone()),
+    ("SOURCE", |row| text(row.source)),
     ("FINGERPRINT", |row| text(row.fingerprint)),
     ("TITLE", |row| row.title.as_deref().map(one_line)),
 ];
@@ -33,40 +34,55 @@ fn text(value: Option<impl Display>) -> Option<String> {
     value.map(|value| value.to_string())
 }
 
-/// It has only the columns that some row has something for.
-pub fn findings_table(rows: &[Row<'_>], extras: &[Extra]) -> serde_json::Result<Table> {
-    let mut columns = COLUMNS.to_vec();
+/// A finding's texts for every column that a table may have.
+pub struct Line {
+    severity: Option<Cell>,
+    /// In the order of [`COLUMNS`], and then one for each extra.
+    texts: Box<[Option<Box<str>>]>,
+}
+
+impl Line {
+    pub fn of(row: &Row<'_>, extras: &[Extra]) -> serde_json::Result<Self> {
+        let members = if extras.is_empty() { Members::new() } else { members_of(row)? };
+        let of_extras = in_own_columns(extras).map(|it| members.get(it.name()).map(plain));
+        let texts = COLUMNS.iter().map(|(_, cell)| cell(row)).chain(of_extras);
+        let severity = row.severity_word().zip(row.severity);
+        Ok(Self {
+            severity: severity.map(|(word, tone)| Cell::toned(tone, word)),
+            texts: texts.map(|text| text.map(Box::from)).collect(),
+        })
+    }
+
+    fn under(&self, header: &str) -> Option<&str> {
+        self.texts[COLUMNS.iter().position(|&(known, _)| known == header)?].as_deref()
+    }
+}
+
+fn in_own_columns(extras: &[Extra]) -> impl Iterator<Item = &Extra> {
+    extras.iter().filter(|&&extra| extra != Extra::Title)
+}
+
+/// It has only the columns that some line has something for.
+pub fn findings_table(lines: Vec<Line>, extras: &[Extra]) -> Table {
     // A finding without a target is told from others by its scan.
-    if rows.iter().any(|row| row.target.is_none())
-        && rows.iter().any(|row| row.source != rows[0].source)
-    {
-        columns.insert(columns.len() - 2, ("SOURCE", |row| text(row.source)));
+    let needs_source = lines.iter().any(|line| line.under("TARGET").is_none())
+        && lines.iter().any(|line| line.under("SOURCE") != lines[0].under("SOURCE"));
+    let own = COLUMNS.iter().map(|&(header, _)| {
+        let is_needed = header != "SOURCE" || needs_source;
+        (is_needed && lines.iter().any(|it| it.under(header).is_some())).then(|| header.to_owned())
+    });
+    let headers: Vec<_> =
+        own.chain(in_own_columns(extras).map(|it| Some(it.name().to_uppercase()))).collect();
+    let mut table =
+        Table::new(["SEVERITY"].into_iter().chain(headers.iter().flatten().map(|it| &**it)));
+    for Line { severity, texts } in lines {
+        let cells = headers.iter().zip(texts).filter_map(|(header, text)| {
+            let usual = if header.as_deref()? == "STATUS" { "failed" } else { "-" };
+            Some(Cell::text(text.as_deref().unwrap_or(usual)))
+        });
+        table.add(severity.into_iter().chain(cells));
     }
-    columns.retain(|(_, cell)| rows.iter().any(|row| cell(row).is_some()));
-    let extras: Vec<_> = extras.iter().filter(|&&extra| extra != Extra::Title).collect();
-    let headers = ["SEVERITY"].into_iter().chain(columns.iter().map(|&(header, _)| header));
-    let mut table = Table::new(
-        headers.map(str::to_owned).chain(extras.iter().map(|it| it.name().to_uppercase())),
-    );
-    for row in rows {
-        let mut cells = Vec::from_iter(
-            row.severity_word().zip(row.severity).map(|(word, tone)| Cell::toned(tone, word)),
-        );
-        for &(header, cell) in &columns {
-            let usual = if header == "STATUS" { "failed" } else { "-" };
-            cells.push(Cell::text(cell(row).as_deref().unwrap_or(usual)));
-        }
-        if !extras.is_empty() {
-            let members = members_of(row)?;
-            cells.extend(
-                extras
-                    .iter()
-                    .map(|it| Cell::text(members.get(it.name()).map_or("-".into(), plain))),
-            );
-        }
-        table.add(cells);
-    }
-    Ok(table)
+    table
 }
 
 fn plain(value: &serde_json::Value) -> String {
@@ -109,7 +125,7 @@ fn bar(group: &Group, most: usize) -> Cell {
     Cell::toned(worst, "█".repeat(width))
 }
 
-pub fn inventories_table(rows: &[InventoryRow<'_>]) -> Table {
+pub fn inventories_table(rows: &[InventoryRow]) -> Table {
     let mut table = Table::new(["PACKAGE", "SBOM"]);
     for InventoryRow { package, source } in rows {
         table.add([Cell::text(package), Cell::text(source)]);

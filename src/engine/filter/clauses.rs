@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::condition::{Candidate, Condition};
 use super::field::{Field, Front, Reads};
+use super::names::{Key, NameIndex};
 use super::pattern::Pattern;
 use super::table::FIELDS;
 use crate::base::text::quoted;
@@ -12,7 +13,7 @@ use crate::engine::evidence::InformedScope;
 use crate::engine::scope::JudgedRequirement;
 use crate::engine::scoped_finding::ScopedFinding;
 use crate::engine::status::Effective;
-use crate::model::{Package, Severity, Status};
+use crate::model::{Detail, Package, Severity, Status};
 
 /// A value that its field cannot take.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -38,6 +39,8 @@ pub struct Filter {
 pub struct Clause {
     pub field: &'static Field,
     any_of: Vec<Condition>,
+    /// For a long list: where the conditions with keys are, and the positions of the others.
+    index: Option<(NameIndex, Vec<usize>)>,
     /// As the user wrote them. A default has none.
     pub(super) values: Vec<String>,
     pub(super) negated: bool,
@@ -74,9 +77,10 @@ impl Clause {
         }
         let parse =
             |value: &str| (field.parse)(value).map_err(|expected| error(quoted(value), expected));
-        let any_of = values.iter().map(|value| parse(value.as_ref())).collect::<Result<_, _>>()?;
+        let any_of: Vec<_> =
+            values.iter().map(|value| parse(value.as_ref())).collect::<Result<_, _>>()?;
         let values = values.iter().map(|value| value.as_ref().to_owned()).collect();
-        let clause = Self { field, any_of, values, negated };
+        let clause = Self { field, index: index_of(&any_of), any_of, values, negated };
         if clause.pattern_bytes() > Pattern::MAX_TOTAL_BYTES {
             let value = format!("{} bytes of patterns", clause.pattern_bytes());
             return Err(error(
@@ -101,8 +105,38 @@ impl Clause {
     }
 
     pub(super) fn admits(&self, candidate: &Candidate<'_>) -> bool {
-        self.any_of.iter().any(|condition| condition.holds_for(candidate)) != self.negated
+        let holds = match &self.index {
+            Some((index, unkeyed)) => (index.look_up(candidate).iter().chain(unkeyed))
+                .any(|&position| self.any_of[position].holds_for(candidate)),
+            None => self.any_of.iter().any(|condition| condition.holds_for(candidate)),
+        };
+        holds != self.negated
     }
+
+    /// Its keys, if it admits nothing that fits none of them.
+    pub(super) fn keys(&self) -> Option<Vec<&Key>> {
+        self.any_of.iter().map(|it| it.key.as_ref().filter(|_| !self.negated)).collect()
+    }
+
+    pub fn admits_requirement(
+        &self,
+        judged: &JudgedRequirement<'_>,
+        scope: &InformedScope<'_>,
+    ) -> bool {
+        self.admits(&Candidate::of_requirement(judged, scope))
+    }
+}
+
+fn index_of(conditions: &[Condition]) -> Option<(NameIndex, Vec<usize>)> {
+    let (mut index, mut unkeyed) = (NameIndex::default(), Vec::new());
+    for (position, condition) in conditions.iter().enumerate() {
+        match &condition.key {
+            Some(key) => index.add(key, position),
+            None => unkeyed.push(position),
+        }
+    }
+    // A look-up costs about as much as one test.
+    (conditions.len() - unkeyed.len() > 2).then_some((index, unkeyed))
 }
 
 impl fmt::Debug for Clause {
@@ -162,12 +196,20 @@ impl Filter {
         self.clauses().any(|clause| clause.field.name == name)
     }
 
-    /// Whether the clause of this name looks for something that no requirement of the scope has.
-    pub fn asks_in_vain(&self, name: &str, scope: &InformedScope<'_>) -> bool {
-        let mut asking = self.clauses().filter(|it| it.field.name == name && !it.negated);
-        asking.any(|clause| {
-            !scope.requirements().any(|it| clause.admits(&Candidate::of_requirement(&it, scope)))
-        })
+    /// The clause of this name, unless it only rules out.
+    pub fn asking(&self, name: &str) -> Option<&Clause> {
+        self.clauses().find(|it| it.field.name == name && !it.negated)
+    }
+
+    /// A clause that admits only what goes by certain names, which [`super::Shortlists`] can use.
+    pub fn naming_clause(&self) -> Option<&Clause> {
+        self.others.iter().find(|clause| clause.keys().is_some())
+    }
+
+    /// How much of a scan it reads.
+    pub fn detail(&self) -> Detail {
+        let reads_record = self.others.iter().any(|clause| clause.field.reads == Reads::Record);
+        if reads_record { Detail::Whole } else { Detail::Findings }
     }
 
     /// The same filter, but only for what is open unless it asks for a status itself.
@@ -177,7 +219,8 @@ impl Filter {
             && !self.has(field.name)
         {
             let is_open = Condition::on_status_and_severity(|status, _| status.is_failing());
-            self.add(Clause { field, any_of: vec![is_open], values: Vec::new(), negated: false });
+            let (any_of, values) = (vec![is_open], Vec::new());
+            self.add(Clause { field, any_of, index: None, values, negated: false });
         }
         self
     }

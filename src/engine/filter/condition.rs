@@ -1,6 +1,7 @@
 //! One value of one filter, parsed into a test, and the readers of values that filters share.
 
 use super::comparison::Comparison;
+use super::names::Key;
 use super::pattern::Pattern;
 use crate::base::vocabulary::{Vocabulary, vocabulary};
 use crate::engine::evidence::InformedScope;
@@ -29,6 +30,13 @@ impl<'a> Candidate<'a> {
     pub fn requirement(&self) -> Requirement<'a> {
         self.judged.requirement
     }
+
+    /// A finding's own package, or else all those of the requirement.
+    pub fn packages(&self) -> impl Iterator<Item = Package<'a>> {
+        let of_requirement = self.finding.is_none().then(|| self.requirement().packages());
+        let of_finding = self.finding.and_then(|scoped| scoped.finding.package());
+        of_finding.into_iter().chain(of_requirement.into_iter().flatten())
+    }
 }
 
 /// What a filter would have taken in place of the value that it was given.
@@ -38,6 +46,8 @@ pub struct Condition {
     test: Test,
     /// The length of the pattern that the test will compile, which counts against a limit.
     pub pattern_bytes: usize,
+    /// Set if it can hold only for what goes by a name that it knows.
+    pub key: Option<Key>,
 }
 
 enum Test {
@@ -50,17 +60,17 @@ enum Test {
 
 impl Condition {
     pub fn new(test: impl Fn(&Candidate<'_>) -> bool + Send + Sync + 'static) -> Self {
-        Self { test: Test::Candidate(Box::new(test)), pattern_bytes: 0 }
+        Self { test: Test::Candidate(Box::new(test)), pattern_bytes: 0, key: None }
     }
 
     pub fn on_status_and_severity(
         test: impl Fn(Status, Severity) -> bool + Send + Sync + 'static,
     ) -> Self {
-        Self { test: Test::StatusAndSeverity(Box::new(test)), pattern_bytes: 0 }
+        Self { test: Test::StatusAndSeverity(Box::new(test)), pattern_bytes: 0, key: None }
     }
 
     pub fn on_package(test: impl Fn(&Package<'_>) -> bool + Send + Sync + 'static) -> Self {
-        Self { test: Test::Package(Box::new(test)), pattern_bytes: 0 }
+        Self { test: Test::Package(Box::new(test)), pattern_bytes: 0, key: None }
     }
 
     /// Holds where the candidate's answer is the `true` or `false` that was given.
@@ -103,6 +113,11 @@ impl Condition {
         Self { pattern_bytes, ..self }
     }
 
+    #[must_use]
+    pub fn with_key(self, key: Option<Key>) -> Self {
+        Self { key, ..self }
+    }
+
     /// The answer for every candidate of this status and severity, if it depends on nothing else.
     pub fn holds_at(&self, status: Status, severity: Severity) -> Option<bool> {
         match &self.test {
@@ -116,10 +131,7 @@ impl Condition {
         match &self.test {
             Test::StatusAndSeverity(test) => test(effective.status, effective.severity),
             Test::Candidate(test) => test(candidate),
-            Test::Package(test) => match candidate.finding {
-                Some(scoped) => scoped.finding.package().is_some_and(|package| test(&package)),
-                None => candidate.requirement().packages().any(|package| test(&package)),
-            },
+            Test::Package(test) => candidate.packages().any(|package| test(&package)),
         }
     }
 

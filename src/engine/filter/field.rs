@@ -69,6 +69,8 @@ pub struct Flag {
 pub(super) enum Reads {
     IndexRow,
     Document,
+    /// The scanner's own record, which a scan is converted with only on request.
+    Record,
     /// It asks about one finding, so a requirement is judged by each of its own.
     Finding,
 }

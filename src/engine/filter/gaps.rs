@@ -1,5 +1,7 @@
 //! Where a filter asks for data that a requirement or a finding does not have.
 
+use std::cell::OnceCell;
+
 use indexmap::IndexSet;
 
 use super::clauses::{Clause, Filter};
@@ -33,6 +35,15 @@ enum Outcome {
 impl<'a> Gaps<JudgedRequirement<'a>> {
     /// `None` if every requirement can be judged.
     pub fn of(filter: &Filter, scope: &'a InformedScope<'_>) -> Option<Self> {
+        Self::of_some(filter, scope.requirements(), scope)
+    }
+
+    /// The same, given all requirements that can match or be undecided.
+    pub fn of_some(
+        filter: &Filter,
+        requirements: impl Iterator<Item = JudgedRequirement<'a>>,
+        scope: &InformedScope<'_>,
+    ) -> Option<Self> {
         let clauses = ScopedClause::all_if_data_can_lack(filter, scope)?;
         let judge = |judged: &JudgedRequirement<'a>| {
             if !filter.reads_findings() {
@@ -42,7 +53,7 @@ impl<'a> Gaps<JudgedRequirement<'a>> {
             let outcomes = findings.map(|it| outcome(&clauses, &Candidate::of_finding(&it, scope)));
             outcomes.max().unwrap_or(Outcome::Mismatch)
         };
-        Self::among(scope.requirements(), "requirement", judge)
+        Self::among(requirements, "requirement", judge)
     }
 }
 
@@ -63,12 +74,12 @@ impl<'g, 'a> Gaps<&'g [ScopedFinding<'a>]> {
     /// For groups of findings that each count as one `noun`, and match if any of their findings does.
     pub fn of_groups(
         filter: &Filter,
-        groups: &'g [Vec<ScopedFinding<'a>>],
+        groups: &[&'g [ScopedFinding<'a>]],
         noun: &'static str,
         scope: &InformedScope<'_>,
     ) -> Option<Self> {
         let clauses = ScopedClause::all_if_data_can_lack(filter, scope)?;
-        Self::among(groups.iter().map(Vec::as_slice), noun, |group| {
+        Self::among(groups.iter().copied(), noun, |group| {
             let outcomes =
                 group.iter().map(|it| outcome(&clauses, &Candidate::of_finding(it, scope)));
             outcomes.max().unwrap_or(Outcome::Mismatch)
@@ -98,8 +109,34 @@ impl<T> Gaps<T> {
 
     /// Such as `no kev data for 2 requirements`.
     pub fn describe(&self) -> String {
-        let fields: Vec<_> = self.fields.iter().copied().collect();
-        format!("no {} data for {}", fields.join(" or "), counted(self.undecided.len(), self.noun))
+        self.count().describe().unwrap_or_default()
+    }
+
+    pub fn count(&self) -> GapCount {
+        GapCount { undecided: self.undecided.len(), fields: self.fields.clone(), noun: self.noun }
+    }
+}
+
+/// The gaps of a set, which can be counted part by part.
+#[derive(Default)]
+pub struct GapCount {
+    undecided: usize,
+    fields: IndexSet<&'static str>,
+    noun: &'static str,
+}
+
+impl GapCount {
+    pub fn absorb(&mut self, other: Self) {
+        self.undecided += other.undecided;
+        self.fields.extend(other.fields);
+        self.noun = self.noun.max(other.noun);
+    }
+
+    /// `None` if there are none.
+    pub fn describe(&self) -> Option<String> {
+        let fields = Vec::from_iter(self.fields.iter().copied()).join(" or ");
+        (self.undecided > 0)
+            .then(|| format!("no {fields} data for {}", counted(self.undecided, self.noun)))
     }
 }
 
@@ -115,11 +152,11 @@ fn outcome(clauses: &[ScopedClause<'_>], candidate: &Candidate<'_>) -> Outcome {
     lacking.map_or(Outcome::Match, Outcome::Undecided)
 }
 
-struct ScopedClause<'a> {
+pub(super) struct ScopedClause<'a> {
     clause: &'a Clause,
     /// For each document, whether any of its requirements states the clause's data. It is empty if
     /// that data cannot be missing.
-    is_reported: Vec<bool>,
+    is_reported: Vec<OnceCell<bool>>,
 }
 
 impl<'a> ScopedClause<'a> {
@@ -128,24 +165,26 @@ impl<'a> ScopedClause<'a> {
         clauses.iter().any(|scoped| !scoped.is_reported.is_empty()).then_some(clauses)
     }
 
-    fn new(clause: &'a Clause, scope: &Scope<'_>) -> Self {
-        let is_reported = match clause.field.missing {
-            MissingData::Unrated if scope.has_unrated() => vec![true; scope.documents().len()],
-            MissingData::Impossible | MissingData::Unrated => Vec::new(),
-            MissingData::Undecided { is_stated, .. } => {
-                scope.documents().iter().map(|it| it.requirements().any(is_stated)).collect()
-            }
+    pub fn new(clause: &'a Clause, scope: &Scope<'_>) -> Self {
+        let can_lack = match clause.field.missing {
+            MissingData::Impossible => false,
+            MissingData::Unrated => scope.has_unrated(),
+            MissingData::Undecided { .. } => true,
         };
-        Self { clause, is_reported }
+        let count = if can_lack { scope.documents().len() } else { 0 };
+        Self { clause, is_reported: vec![OnceCell::new(); count] }
     }
 
-    fn lacks_data(&self, candidate: &Candidate<'_>) -> bool {
+    pub fn lacks_data(&self, candidate: &Candidate<'_>) -> bool {
         match self.clause.field.missing {
             MissingData::Impossible => false,
             MissingData::Unrated => candidate.judged.effective.rated_by == RatedBy::Nobody,
-            MissingData::Undecided { is_missing, .. } => {
-                let is_reported = self.is_reported[candidate.judged.baseline.document];
-                !candidate.requirement().is_placeholder() && is_missing(candidate, is_reported)
+            MissingData::Undecided { is_stated, is_missing, .. } => {
+                let document = candidate.judged.baseline.document;
+                let any_states =
+                    || candidate.scope.documents()[document].requirements().any(is_stated);
+                !candidate.requirement().is_placeholder()
+                    && is_missing(candidate, *self.is_reported[document].get_or_init(any_states))
             }
         }
     }

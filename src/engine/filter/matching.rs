@@ -1,31 +1,38 @@
 //! The filters' tests that are too long to stand in [the table](super::table).
 
+use std::borrow::Cow;
+
 use super::condition::{Candidate, Condition, Expected, shorter_text};
+use super::names::{Key, NameKind};
 use super::pattern::Pattern;
 use super::phrase::Phrase;
 use crate::engine::status::{disposition, is_live, latest_decision};
 use crate::input::json::{Node, Pointer};
 use crate::model::identifiers::{cwe_numbers, nist_covers};
 use crate::model::purl::Purl;
-use crate::model::{DecisionKind, OverrideType, Package};
+use crate::model::{ControlId, DecisionKind, OverrideType, Package};
 
 pub fn id(value: &str) -> Result<Condition, Expected> {
     if Pattern::has_wildcard(value) {
-        return Condition::with_glob(value, |it, glob| {
+        let key = Pattern::glob(value).and_then(|glob| Key::of_glob(NameKind::Id, &glob));
+        let condition = Condition::with_glob(value, |it, glob| {
             let requirement = it.requirement();
             requirement.names().any(|name| glob.matches(&name))
                 || it.scope.evidence().advisories(requirement).iter().any(|cve| glob.matches(cve))
         });
+        return Ok(condition?.with_key(key));
     }
     let id = value.to_owned();
     // Finding a requirement's CVEs is slow, so it is done only when a CVE is wanted.
     let is_cve = id.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("CVE-"));
-    Ok(Condition::new(move |it| {
+    let key = Key::whole(NameKind::Id, ControlId::parse(value).map_or(value, ControlId::as_str));
+    let condition = Condition::new(move |it| {
         let requirement = it.requirement();
         let cves = || it.scope.evidence().advisories(requirement);
         requirement.answers_to(&id)
             || (is_cve && cves().iter().any(|cve| cve.eq_ignore_ascii_case(&id)))
-    }))
+    });
+    Ok(condition.with_key(Some(key)))
 }
 
 pub fn nist(value: &str) -> Result<Condition, Expected> {
@@ -54,17 +61,18 @@ pub fn cwe(value: &str) -> Result<Condition, Expected> {
 
 pub fn package(value: &str) -> Result<Condition, Expected> {
     let glob = Pattern::glob(value).ok_or_else(shorter_text)?;
-    let pattern_bytes = glob.bytes;
-    Ok(Condition::on_package(move |package| goes_by(package, &glob))
-        .with_pattern_bytes(pattern_bytes))
+    let (pattern_bytes, key) = (glob.bytes, Key::of_glob(NameKind::Package, &glob));
+    let goes_by = move |it: &Package<'_>| names_of_package(it).any(|name| glob.matches(&name));
+    Ok(Condition::on_package(goes_by).with_pattern_bytes(pattern_bytes).with_key(key))
 }
 
 /// A package goes by its name, with or without its namespace, by `name@version`, and by its purl.
-fn goes_by(package: &Package<'_>, glob: &Pattern) -> bool {
+pub fn names_of_package<'p>(package: &'p Package<'_>) -> impl Iterator<Item = Cow<'p, str>> {
     let (name, purl) = (package.full_name(), package.purl.as_deref());
-    let bare_name = name.rsplit(['/', ':']).next();
-    let names = [Some(&*name), bare_name, purl, purl.map(Purl::without_qualifiers)];
-    names.into_iter().flatten().any(|name| glob.matches(name)) || glob.matches(&package.to_string())
+    let bare_name = name.rsplit_once(['/', ':']).map(|(_, bare)| bare.to_owned().into());
+    let with_version = package.version().map(|version| format!("{name}@{version}").into());
+    let purls = [purl, purl.map(Purl::without_qualifiers)].map(|purl| purl.map(Cow::from));
+    [Some(name), bare_name, with_version].into_iter().chain(purls).flatten()
 }
 
 pub fn search(value: &str) -> Result<Condition, Expected> {

@@ -10,17 +10,20 @@ mod field;
 mod gaps;
 mod matching;
 mod missing;
+mod names;
 mod of_findings;
 mod pattern;
 mod phrase;
 mod reach;
 mod select;
+mod shortlist;
 mod table;
 #[cfg(test)]
 mod tests;
 
 pub use clauses::{Clause, Filter, FilterError};
 pub use field::{Field, Front, ValueKind};
-pub use gaps::Gaps;
+pub use gaps::{GapCount, Gaps};
 pub use pattern::Pattern;
+pub use shortlist::Shortlists;
 pub use table::FIELDS;

@@ -1,18 +1,25 @@
-//! Globs and substrings that ignore case. Each is compiled once and matches in linear time.
+//! Globs and substrings that ignore case. Each matches in linear time.
 
 use std::sync::OnceLock;
 
 use regex::{Regex, RegexBuilder};
 
-/// Compiling takes up to a thousand times a pattern's size, so it waits for the first match. By then
-/// all of a filter's or a threshold's patterns have been held against [`Self::MAX_TOTAL_BYTES`].
 #[derive(Debug, Clone)]
 pub struct Pattern {
-    /// The length as it was given.
+    /// What it counts for against [`Self::MAX_TOTAL_BYTES`]. A plain name costs nothing.
     pub bytes: usize,
-    expression: String,
-    /// No pattern within the limit is too large to compile.
-    compiled: OnceLock<Option<Regex>>,
+    form: Form,
+}
+
+#[derive(Debug, Clone)]
+enum Form {
+    /// What stands around the stars of a glob in ASCII without `?`, in lower case. Nearly all are such,
+    /// and a threshold may have a thousand.
+    Literals(Vec<String>),
+    /// Compiling takes up to a thousand times a pattern's size, so it waits for the first match. By then
+    /// all of a filter's or a threshold's patterns have been held against the limit, and none within
+    /// that is too large to compile.
+    Expression(String, OnceLock<Option<Regex>>),
 }
 
 impl Pattern {
@@ -22,6 +29,12 @@ impl Pattern {
 
     /// Matches a whole value. `*` is any run, `?` one character, and all else is literal.
     pub fn glob(glob: &str) -> Option<Self> {
+        if glob.is_ascii() && !glob.contains('?') {
+            let parts = glob.split('*').map(str::to_ascii_lowercase).collect();
+            let bytes = if glob.contains('*') { glob.len() } else { 0 };
+            return (glob.len() <= Self::MAX_BYTES)
+                .then_some(Self { bytes, form: Form::Literals(parts) });
+        }
         let body = regex::escape(glob).replace(r"\*", ".*").replace(r"\?", ".");
         Self::new(glob, format!("^{body}$"))
     }
@@ -34,21 +47,43 @@ impl Pattern {
         text.contains(['*', '?'])
     }
 
+    /// What stands around its stars, in lower case, if it is no more than that.
+    pub fn literal_parts(&self) -> Option<&[String]> {
+        if let Form::Literals(parts) = &self.form { Some(parts) } else { None }
+    }
+
     pub fn matches(&self, value: &str) -> bool {
+        let (expression, compiled) = match &self.form {
+            Form::Literals(parts) => return has_parts(value, parts),
+            Form::Expression(expression, compiled) => (expression, compiled),
+        };
         let compile = || {
-            RegexBuilder::new(&self.expression)
+            RegexBuilder::new(expression)
                 .case_insensitive(true)
                 .dot_matches_new_line(true)
                 .build()
                 .ok()
         };
-        self.compiled.get_or_init(compile).as_ref().is_some_and(|regex| regex.is_match(value))
+        compiled.get_or_init(compile).as_ref().is_some_and(|regex| regex.is_match(value))
     }
 
     fn new(source: &str, expression: String) -> Option<Self> {
-        let bytes = source.len();
-        (bytes <= Self::MAX_BYTES).then(|| Self { bytes, expression, compiled: OnceLock::new() })
+        let (bytes, form) = (source.len(), Form::Expression(expression, OnceLock::new()));
+        (bytes <= Self::MAX_BYTES).then_some(Self { bytes, form })
     }
+}
+
+/// Whether the value starts with the first part, ends with the last, and has the others in between.
+fn has_parts(value: &str, parts: &[String]) -> bool {
+    let [first, middle @ .., last] = parts else {
+        return parts.iter().all(|whole| value.eq_ignore_ascii_case(whole));
+    };
+    let value = value.to_ascii_lowercase();
+    let inside = value.strip_prefix(first).and_then(|rest| rest.strip_suffix(last));
+    let after = |rest: &'_ str, part: &String| rest.find(part).map(|at| at + part.len());
+    inside.is_some_and(|inside| {
+        middle.iter().try_fold(inside, |rest, part| Some(&rest[after(rest, part)?..])).is_some()
+    })
 }
 
 #[cfg(test)]
@@ -74,6 +109,9 @@ mod tests {
             (r"c:\*\?", r"C:\dir\x", true),
             (r"c:\*", "c:*", false),
             ("AC", "AC-2", false),
+            ("ab*bc", "abc", false),
+            ("*b*b*", "éB", false),
+            ("a*b*c", "AébBc", true),
         ] {
             assert_eq!(Pattern::glob(glob).unwrap().matches(value), expected, "{glob} {value}");
         }

@@ -343,7 +343,7 @@ pub static FIELDS: &[Field] = &[
             "POINTER[=VALUE]",
             "What the scanner's own record has to have, such as /artifact/type=apk",
         ),
-        reads: Reads::Document,
+        reads: Reads::Record,
         parse: matching::code_has,
         missing: MissingData::Undecided {
             is_stated: |requirement| requirement.record().is_some(),

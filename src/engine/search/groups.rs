@@ -63,37 +63,66 @@ pub fn groups<'a>(
     by: GroupBy,
     order: Option<GroupOrder>,
 ) -> (Vec<Group>, usize) {
-    let paths = findings.iter().filter(|_| by == GroupBy::File).filter_map(|it| path_of(&it.worst));
-    let file_names = FileNames::among(paths);
-    let mut counts: HashMap<String, SeverityCounts> = HashMap::new();
-    let mut ungrouped = 0;
-    for finding in findings {
-        // Scanners spell a target, a path or a package differently, and it still is one.
-        let is_by_report = matches!(by, GroupBy::Tool | GroupBy::Source);
-        let mut is_grouped = false;
-        for report in finding.reports().take(if is_by_report { usize::MAX } else { 1 }) {
-            for name in names_of(report, by, scopes, &file_names) {
-                counts.entry_ref(&*name).or_default().add(report.severity());
-                is_grouped = true;
+    GroupCounts::of(scopes, findings, by).finish(by, order)
+}
+
+/// What [`groups`] are made from, which can be gathered from a set part by part.
+#[derive(Default)]
+pub struct GroupCounts {
+    findings: HashMap<String, SeverityCounts>,
+    checks: HashMap<String, Counts>,
+    ungrouped: usize,
+}
+
+impl GroupCounts {
+    pub fn of<'a>(scopes: &'a Scopes<'a>, findings: &[MergedFinding<'a>], by: GroupBy) -> Self {
+        let mut counts = Self { checks: checks_by_name(&scopes.current, by), ..Self::default() };
+        for finding in findings {
+            // Scanners spell a target, a path or a package differently, and it still is one.
+            let is_by_report = matches!(by, GroupBy::Tool | GroupBy::Source);
+            let mut is_grouped = false;
+            for report in finding.reports().take(if is_by_report { usize::MAX } else { 1 }) {
+                for name in names_of(report, by, scopes) {
+                    counts.findings.entry_ref(&*name).or_default().add(report.severity());
+                    is_grouped = true;
+                }
             }
+            counts.ungrouped += usize::from(!is_grouped);
         }
-        ungrouped += usize::from(!is_grouped);
+        counts
     }
 
-    let checks = checks_by_name(&scopes.current, by);
-    let group = |(name, counts): (String, _)| {
-        let checks = checks.get(&*name).copied().unwrap_or_default();
-        Group::new(name, counts, &checks)
-    };
-    let mut groups: Vec<_> = counts.into_iter().map(group).collect();
-    groups.sort_unstable_by(|a, b| a.name.cmp(&b.name));
-    // Whoever asks by file wants to know where the work is, and one finding does not make a file the worst.
-    let usual = if by == GroupBy::File { GroupOrder::Total } else { GroupOrder::Severity };
-    match order.unwrap_or(usual) {
-        GroupOrder::Severity => groups.sort_by_key(|group| Reverse(group.counts)),
-        GroupOrder::Total => groups.sort_by_key(|group| Reverse((group.total, group.counts))),
+    pub fn absorb(&mut self, other: Self) {
+        for (name, counts) in other.findings {
+            self.findings.entry(name).or_default().merge(counts);
+        }
+        for (name, checks) in other.checks {
+            self.checks.entry(name).or_default().merge(&checks);
+        }
+        self.ungrouped += other.ungrouped;
     }
-    (groups, ungrouped)
+
+    pub fn finish(mut self, by: GroupBy, order: Option<GroupOrder>) -> (Vec<Group>, usize) {
+        if by == GroupBy::File {
+            let file_names = FileNames::among(self.findings.keys());
+            for (path, counts) in std::mem::take(&mut self.findings) {
+                self.findings.entry_ref(file_names.name_of(&path)).or_default().merge(counts);
+            }
+        }
+        let group = |(name, counts): (String, _)| {
+            let checks = self.checks.get(&name).copied().unwrap_or_default();
+            Group::new(name, counts, &checks)
+        };
+        let mut groups: Vec<_> = self.findings.into_iter().map(group).collect();
+        groups.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+        // Whoever asks by file wants to know where the work is, and one finding does not make a file the worst.
+        let usual = if by == GroupBy::File { GroupOrder::Total } else { GroupOrder::Severity };
+        match order.unwrap_or(usual) {
+            GroupOrder::Severity => groups.sort_by_key(|group| Reverse(group.counts)),
+            GroupOrder::Total => groups.sort_by_key(|group| Reverse((group.total, group.counts))),
+        }
+        (groups, self.ungrouped)
+    }
 }
 
 fn path_of(report: &ScopedFinding<'_>) -> Option<String> {
@@ -104,13 +133,12 @@ fn names_of<'a>(
     report: &ScopedFinding<'a>,
     by: GroupBy,
     scopes: &'a Scopes<'a>,
-    file_names: &FileNames,
 ) -> Vec<Cow<'a, str>> {
     let (finding, requirement) = (report.finding, report.judged.requirement);
     let name: Option<Cow<'a, str>> = match by {
         GroupBy::Advisory => return scopes.scope_of(report).evidence().advisories(requirement),
         GroupBy::Target => finding.target().map(|target| Cow::from(&*target.name)),
-        GroupBy::File => path_of(report).map(|path| file_names.name_of(&path).to_owned().into()),
+        GroupBy::File => path_of(report).map(Cow::from),
         GroupBy::Rule => Some(finding.stable_rule()),
         GroupBy::Package => finding.package().map(|package| package.to_string().into()),
         GroupBy::Tool => finding.baseline().tool().map(Cow::from),
@@ -121,7 +149,7 @@ fn names_of<'a>(
 }
 
 /// The requirements of the baselines that each group has to itself.
-fn checks_by_name<'a>(scope: &'a Scope<'a>, by: GroupBy) -> HashMap<&'a str, Counts> {
+fn checks_by_name(scope: &Scope<'_>, by: GroupBy) -> HashMap<String, Counts> {
     let mut checks: HashMap<_, Counts> = HashMap::new();
     for scoped in scope.baselines() {
         let name = match (by, scoped.baseline.targets()) {
@@ -131,7 +159,7 @@ fn checks_by_name<'a>(scope: &'a Scope<'a>, by: GroupBy) -> HashMap<&'a str, Cou
             _ => None,
         };
         if let Some(name) = name {
-            checks.entry(name).or_default().merge(&checks_of(scoped, scope.now));
+            checks.entry_ref(name).or_default().merge(&checks_of(scoped, scope.now));
         }
     }
     checks

@@ -8,9 +8,9 @@ mod series;
 mod tally;
 mod trend;
 
-pub use groups::{Group, GroupBy, GroupOrder, groups};
+pub use groups::{Group, GroupBy, GroupCounts, GroupOrder, groups};
 pub use history::History;
-pub use selection::{Scopes, Selection};
-pub use series::repeated_scans;
+pub use selection::{Scopes, Selection, rank_of};
+pub use series::{ScanDays, repeated_scans};
 pub use tally::SeverityCounts;
 pub use trend::{trend, trend_of};

@@ -39,7 +39,7 @@ impl<'a> Scopes<'a> {
         if let Some(base) = &self.base {
             matches.extend(admitted(filter, gone, base));
         }
-        matches.sort_by_key(|it| (it.worst.severity(), !it.worst.status().is_failing()));
+        matches.sort_by_key(rank_of);
         Selection { matches, gaps: Gaps::of_findings(filter, current, &self.current) }
     }
 
@@ -47,6 +47,11 @@ impl<'a> Scopes<'a> {
     pub fn scope_of(&self, finding: &ScopedFinding<'_>) -> &InformedScope<'a> {
         self.base.as_ref().filter(|_| finding.is_gone()).unwrap_or(&self.current)
     }
+}
+
+/// The worst comes first, and of those the open ones.
+pub fn rank_of(finding: &MergedFinding<'_>) -> (u8, u64) {
+    (finding.worst.severity() as u8, (!finding.worst.status().is_failing()).into())
 }
 
 fn admitted<'a>(

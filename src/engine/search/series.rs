@@ -1,6 +1,7 @@
 //! Which scans repeat each other, so that a later one takes an earlier one's place.
 
 use hashbrown::{HashMap, HashSet};
+use jiff::civil::Date;
 
 use crate::base::time::{self, Timestamp};
 use crate::engine::scope::{Scope, ScopedBaseline};
@@ -73,16 +74,38 @@ fn series_without_target(scoped: &ScopedBaseline<'_>) -> Series {
 
 /// How many targets one tool has scanned on more than one day under the very same name.
 pub fn repeated_scans(scope: &Scope<'_>) -> usize {
-    if scope.documents().len() < 2 {
-        return 0;
-    }
-    let (mut first_days, mut repeated) = (HashMap::new(), HashSet::new());
-    for part in parts(scope, &[]) {
-        let (Some(time), Some(target)) = (part.time, part.target) else { continue };
-        let day = time::day(time);
-        if *first_days.entry((part.series, target)).or_insert(day) != day {
-            repeated.insert(target);
+    ScanDays::of(scope).repeated()
+}
+
+/// What [`repeated_scans`] is worked out from, which can be gathered from a set part by part.
+#[derive(Default)]
+pub struct ScanDays {
+    /// The first and the last.
+    days: HashMap<(Series, Target<'static>), (Date, Date)>,
+}
+
+impl ScanDays {
+    pub fn of(scope: &Scope<'_>) -> Self {
+        let mut all = Self::default();
+        for part in parts(scope, &[]) {
+            if let (Some(day), Some(target)) = (part.time.map(time::day), part.target) {
+                all.add((part.series, target.clone()), (day, day));
+            }
         }
+        all
     }
-    repeated.len()
+
+    pub fn absorb(&mut self, other: Self) {
+        other.days.into_iter().for_each(|(scans, days)| self.add(scans, days));
+    }
+
+    pub fn repeated(&self) -> usize {
+        let repeated = self.days.iter().filter(|(_, (first, last))| first != last);
+        repeated.map(|((_, target), _)| target).collect::<HashSet<_>>().len()
+    }
+
+    fn add(&mut self, scans: (Series, Target<'static>), (first, last): (Date, Date)) {
+        let known = self.days.entry(scans).or_insert((first, last));
+        *known = (known.0.min(first), known.1.max(last));
+    }
 }

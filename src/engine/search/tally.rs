@@ -14,6 +14,10 @@ impl SeverityCounts {
         self.0[severity as usize] += 1;
     }
 
+    pub fn merge(&mut self, other: Self) {
+        self.0.iter_mut().zip(other.0).for_each(|(sum, count)| *sum += count);
+    }
+
     pub fn of(&self, severity: Severity) -> usize {
         self.0[severity as usize]
     }

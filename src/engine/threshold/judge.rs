@@ -8,6 +8,7 @@ use super::{Bucket, BucketBounds, Level, Policy, Threshold};
 use crate::base::text::counted;
 use crate::engine::counts::{BUCKETS, Counts, Percent};
 use crate::engine::evidence::InformedScope;
+use crate::engine::filter::Shortlists;
 use crate::engine::findings::is_failed_scan;
 use crate::engine::scope::JudgedRequirement;
 use crate::engine::scoped_finding::ScopedFinding;
@@ -33,10 +34,14 @@ impl Threshold {
     fn judge_countable<'a>(&self, countable: &Countable<'a, '_>) -> Vec<Failure<'a>> {
         let scope = countable.scope;
         let counts: Counts = scope.requirements().collect();
-        let mut failures = Vec::new();
+        let shortlists = Shortlists::new(self.rules().map(|it| it.filter.naming_clause()), scope);
+        let (mut failures, mut rule_numbers) = (Vec::new(), 0..);
         for (position, policy) in self.policies.iter().enumerate() {
             let first = failures.len();
-            policy.judge(countable, &counts, &mut failures);
+            policy.judge_counts(scope, &counts, &mut failures);
+            for (rule, number) in policy.rules.iter().zip(&mut rule_numbers) {
+                failures.extend(rule.judge(countable, shortlists.of(number)));
+            }
             if self.policies.len() > 1 {
                 let prefix = format!("[{}#{}] ", self.name, position + 1);
                 failures[first..]
@@ -65,13 +70,12 @@ impl Threshold {
 }
 
 impl Policy {
-    fn judge<'a>(
+    fn judge_counts<'a>(
         &self,
-        countable: &Countable<'a, '_>,
+        scope: &'a InformedScope<'_>,
         counts: &Counts,
         failures: &mut Vec<Failure<'a>>,
     ) {
-        let scope = countable.scope;
         let informational = Level::Severity(Severity::Informational);
         let is_named_twice = |bucket: &Bucket| {
             bucket.level == Level::None
@@ -101,9 +105,6 @@ impl Policy {
         for (bucket, bounds) in self.buckets.iter().filter(|(bucket, _)| !is_named_twice(bucket)) {
             bucket.judge_count(bounds, scope, counts, failures);
             bucket.judge_controls(&bounds.controls, scope, failures);
-        }
-        for rule in &self.rules {
-            failures.extend(rule.judge(countable));
         }
     }
 }

@@ -14,7 +14,7 @@ use bounds::Range;
 pub use failure::Failure;
 use rule::Rule;
 
-use crate::model::Severity;
+use crate::model::{Detail, Severity};
 
 /// One or more policies, all of which have to hold.
 #[derive(Debug)]
@@ -53,6 +53,17 @@ struct BucketBounds {
     count: Range<usize>,
     /// Ids that have to be in this bucket.
     controls: Vec<String>,
+}
+
+impl Threshold {
+    /// How much of a scan its rules read.
+    pub fn detail(&self) -> Detail {
+        self.rules().map(|rule| rule.filter.detail()).max().unwrap_or(Detail::Findings)
+    }
+
+    fn rules(&self) -> impl Iterator<Item = &Rule> {
+        self.policies.iter().flat_map(|policy| &policy.rules)
+    }
 }
 
 impl Policy {

@@ -4,6 +4,7 @@ use super::Threshold;
 use crate::base::text::{counted, quoted};
 use crate::engine::counts::{Counts, Percent};
 use crate::engine::evidence::InformedScope;
+use crate::engine::filter::{Clause, Shortlists};
 
 /// How many rules are named for an `id` that matches nothing.
 const MAX_NAMED_RULES: usize = 5;
@@ -26,8 +27,14 @@ impl Threshold {
 
     /// A mistyped id would otherwise be a rule that always holds.
     fn unmatched_ids(&self, scope: &InformedScope<'_>) -> Vec<String> {
-        let rules = self.policies.iter().flat_map(|policy| &policy.rules);
-        let mut unmatched = rules.filter(|rule| rule.filter.asks_in_vain("id", scope));
+        let shortlists = Shortlists::new(self.rules().map(|it| it.filter.asking("id")), scope);
+        let asks_in_vain = |number, clause: &Clause| {
+            let possible = shortlists.of(number).unwrap_or_else(|| scope.requirements().collect());
+            !possible.iter().any(|judged| clause.admits_requirement(judged, scope))
+        };
+        let mut unmatched = self.rules().enumerate().filter_map(|(number, rule)| {
+            asks_in_vain(number, rule.filter.asking("id")?).then_some(rule)
+        });
         let named = unmatched.by_ref().take(MAX_NAMED_RULES);
         let mut remarks: Vec<_> = named
             .map(|rule| format!("The id in {} matches no requirement.", quoted(&rule.label)))

@@ -17,8 +17,8 @@ use super::targets::{add_components, label_components, stored_targets, targets_o
 use crate::base::time::Timestamp;
 use crate::engine::amend::cached::Cached;
 use crate::import::{Attribution, ConvertError, Job};
-use crate::model::finding::StoredFindings;
-use crate::model::{Coverage, Decision, DecisionKind, Target};
+use crate::model::finding::{StoredFindings, may_be_control};
+use crate::model::{Coverage, Decision, DecisionKind, Detail, Target};
 
 impl Product {
     pub(in crate::import) fn of_results(
@@ -64,6 +64,10 @@ impl Product {
             masking.requirement(&mut requirement)?;
             let (mut requirement, rows) = foldings[baseline].fold(requirement);
             finishing.complete(&mut requirement);
+            match job.detail() {
+                Detail::Findings => leave_out_record(&mut requirement),
+                Detail::Whole => finishing.add_for_other_programs(&mut requirement),
+            }
             Ok((requirement, rows))
         })?;
         Ok(Self {
@@ -80,7 +84,10 @@ impl Product {
         // It has no components, and a caller who gave labels for them is told so.
         label_components(&mut [], job);
         let baseline = &mut document.baseline;
-        baseline.requirements.iter_mut().for_each(complete_statement);
+        for requirement in &mut baseline.requirements {
+            put_default_description_first(requirement);
+            complete_statement(requirement);
+        }
         baseline.integrity = Some(Integrity::of_input(job.input_digest));
         Self::new(&document, document.baseline.requirements.len(), job)
     }
@@ -136,8 +143,7 @@ fn complete_baseline<'a>(
     }
 }
 
-/// What a requirement needs whether or not it was tested.
-fn complete_statement(requirement: &mut Requirement<'_>) {
+fn put_default_description_first(requirement: &mut Requirement<'_>) {
     let descriptions = &mut requirement.descriptions;
     if let Some(position) =
         descriptions.iter().position(|description| description.label == "default")
@@ -147,7 +153,20 @@ fn complete_statement(requirement: &mut Requirement<'_>) {
         let data = requirement.title.clone().unwrap_or_else(|| requirement.id.clone());
         descriptions.insert(0, Description { label: "default".into(), data });
     }
+}
+
+/// What a written requirement needs whether or not it was tested.
+fn complete_statement(requirement: &mut Requirement<'_>) {
     requirement.control_type = control_type(&requirement.tags.texts("nist"));
+    requirement.check_links();
+}
+
+/// This comes after masking, since a record may give away a secret that a message repeats.
+fn leave_out_record(requirement: &mut Requirement<'_>) {
+    requirement.refs.clear();
+    if !requirement.source_location.as_ref().is_some_and(|place| may_be_control(&place.r#ref)) {
+        requirement.code = None;
+    }
 }
 
 /// What every requirement is completed with.
@@ -161,14 +180,16 @@ struct Finishing {
 
 impl Finishing {
     fn complete(self, requirement: &mut Requirement<'_>) {
-        complete_statement(requirement);
-
+        put_default_description_first(requirement);
         requirement.status_overrides = requirement
             .status_overrides
             .drain(..)
             .map(|entry| self.attribution.stamp(entry, self.now))
             .collect();
+    }
 
+    fn add_for_other_programs(self, requirement: &mut Requirement<'_>) {
+        complete_statement(requirement);
         let decisions: Vec<_> = (requirement.status_overrides.iter())
             .map(|entry| Decision {
                 kind: DecisionKind::Override(entry.r#type),

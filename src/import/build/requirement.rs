@@ -1,12 +1,13 @@
 //! Building a requirement step by step. A step given nothing, or blank text, does nothing.
 
+use hashbrown::HashSet;
 use indexmap::IndexSet;
 
 use super::allowance::owned_bytes;
 use super::controls::{self, Fallback};
 use super::finding::Finding;
 use super::model::{
-    Description, Reference, Requirement, SourceLocation, Tag, TestResult, Text, Time, present,
+    Code, Description, Reference, Requirement, SourceLocation, Tag, TestResult, Text, Time, present,
 };
 use super::{Cvss, Package};
 use crate::base::text::Decimal;
@@ -215,12 +216,24 @@ impl<'a> Requirement<'a> {
     /// Adds links, each once. One that is no valid URI is kept as plain text.
     #[must_use]
     pub fn links(mut self, links: impl IntoIterator<Item = impl Into<Text<'a>>>) -> Self {
-        let links: IndexSet<Text<'a>> =
-            links.into_iter().filter_map(|link| present(Some(link))).collect();
-        self.refs.extend(links.into_iter().map(|link| {
-            if schema::is_uri(&link) { Reference::Url(link) } else { Reference::Ref(link) }
-        }));
+        let links = links.into_iter().filter_map(|link| present(Some(link)));
+        self.refs.extend(links.map(Reference::Unchecked));
         self
+    }
+
+    /// What [`Self::links`] promises. It is left until the document is known to have them.
+    pub(super) fn check_links(&mut self) {
+        let mut seen = HashSet::with_capacity(self.refs.len());
+        let is_first = |reference: &Reference<'a>| match reference {
+            Reference::Unchecked(link) => seen.insert(link.clone()),
+            _ => true,
+        };
+        let checked = self.refs.drain(..).filter(is_first).map(|reference| match reference {
+            Reference::Unchecked(link) if schema::is_uri(&link) => Reference::Url(link),
+            Reference::Unchecked(text) => Reference::Ref(text),
+            other => other,
+        });
+        self.refs = checked.collect();
     }
 
     /// Sets the file or address that the finding is in. Line 0 means that it is not known.
@@ -264,7 +277,7 @@ impl<'a> Requirement<'a> {
     /// Keeps a record that is not JSON in the input, or not all of it, as JSON.
     #[must_use]
     pub fn record_of(self, record: &impl serde::Serialize) -> Self {
-        Self { code: serde_json::to_string_pretty(record).ok().map(Text::from), ..self }
+        Self { code: serde_json::to_string_pretty(record).ok().map(Code::from), ..self }
     }
 
     /// Keeps the record without the members of these names, at any depth.
@@ -275,8 +288,8 @@ impl<'a> Requirement<'a> {
 
     /// Keeps the scanner's own record of the finding.
     #[must_use]
-    pub fn record(self, record: Node<'_>) -> Self {
-        Self { code: Some(record.to_pretty().into()), ..self }
+    pub fn record(self, record: Node<'a>) -> Self {
+        Self { code: Some(Code::Unprinted(record)), ..self }
     }
 
     #[must_use]
@@ -298,9 +311,10 @@ impl<'a> Requirement<'a> {
 
     pub(super) fn owned_bytes(&self) -> usize {
         let prose = self.descriptions.iter().map(|description| &description.data);
-        let texts = [&self.title, &self.code].into_iter().flatten().chain([&self.id]).chain(prose);
+        let texts = self.title.iter().chain([&self.id]).chain(prose);
         let of_findings: usize = self.findings.iter().map(Finding::owned_bytes).sum();
-        owned_bytes(texts) + self.tags.owned_bytes() + of_findings
+        let of_code = self.code.as_ref().map_or(0, Code::owned_bytes);
+        owned_bytes(texts) + of_code + self.tags.owned_bytes() + of_findings
     }
 
     #[must_use]

@@ -160,6 +160,12 @@ impl<'a> Node<'a> {
         first.start()..if last.tag() == Tag::String { last.span().end } else { last.start() }
     }
 
+    /// Every string in this value, at any depth. The names of members are among them.
+    pub fn strings(self) -> impl Iterator<Item = &'a str> {
+        let inside = self.id.index()..self.id.index() + self.slot().width();
+        inside.filter_map(move |index| self.tree.node(NodeId::at(index)).as_str())
+    }
+
     /// Whether this is an array or object with something in it.
     pub fn has_children(self) -> bool {
         self.slot().width() > 1

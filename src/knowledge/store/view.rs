@@ -58,6 +58,11 @@ impl View {
         Ok(Self { commit: Some(commit.clone()), fault, searcher: Some(searcher), editions })
     }
 
+    /// The file that names its segments, which no other commit has the like of.
+    pub fn commit_bytes(&self) -> &[u8] {
+        self.commit.as_ref().map_or(&[], |commit| &commit.bytes)
+    }
+
     pub fn has(&self, feed: Feed) -> bool {
         self.editions.contains_key(&feed)
     }

@@ -16,4 +16,4 @@ pub use row::{Row, SEPARATOR, ScannerFingerprint};
 pub use stored::{StoredFindings, StoredTarget, requirement_checksum};
 pub use suppression::{Suppression, SuppressionKind};
 pub(super) use table::{Entry, Scan};
-pub use view::Finding;
+pub use view::{Finding, may_be_control};

@@ -21,6 +21,11 @@ pub struct Finding<'a> {
     entry: &'a Entry,
 }
 
+/// Whether only a requirement's `code` can tell if this is a scanned file or an InSpec test.
+pub fn may_be_control(source: &str) -> bool {
+    source.trim().rsplit_once('.').is_some_and(|(_, extension)| extension == "rb")
+}
+
 impl Document {
     /// In the order of the document. The first call builds the table.
     pub fn findings(&self) -> impl ExactSizeIterator<Item = Finding<'_>> + Clone {
@@ -147,7 +152,7 @@ impl<'a> Finding<'a> {
     /// The requirement's `sourceLocation`, unless it is an InSpec control's, which names the test.
     fn scanned_source(self) -> Option<&'a str> {
         let source = self.source_location()?.str("ref").and_then(non_blank)?;
-        let is_control = source.rsplit_once('.').is_some_and(|(_, extension)| extension == "rb")
+        let is_control = may_be_control(source)
             && self
                 .requirement()
                 .code()

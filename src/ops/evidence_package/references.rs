@@ -11,7 +11,7 @@ use sha2::{Digest as _, Sha384, Sha512};
 use crate::base::digest::hex;
 use crate::base::text::quoted;
 use crate::model::{DocType, Document, EvidencePackage, PackageEntry};
-use crate::workspace::{AccessError, Files, Loaded, Reading, Source};
+use crate::workspace::{AccessError, Files, Loaded, Manner, Opened, Reading, Source};
 
 /// What became of one entry's checksum.
 #[derive(Debug, Serialize)]
@@ -68,6 +68,10 @@ pub enum Gap<'a> {
 pub struct PackageFolder<'f>(pub &'f dyn Files);
 
 impl PackageFolder<'_> {
+    fn open(&self, path: &str) -> Result<Opened, AccessError> {
+        self.0.open_as(Source::Path(path), Manner::default())
+    }
+
     /// The path that a reference stands for: percent-decoded, unless a file has the reference's very name.
     pub fn referenced_path(&self, reference: &str) -> Result<String, AccessError> {
         if reference.contains("://") {
@@ -133,12 +137,10 @@ impl PackageFolder<'_> {
         else {
             return vec![Gap::NoPlan];
         };
-        let plan =
-            match self.referenced_path(reference).and_then(|path| self.0.open(Source::Path(&path)))
-            {
-                Ok(opened) => opened.content,
-                Err(error) => return vec![Gap::UnreadablePlan(error)],
-            };
+        let plan = match self.referenced_path(reference).and_then(|path| self.open(&path)) {
+            Ok(opened) => opened.content,
+            Err(error) => return vec![Gap::UnreadablePlan(error)],
+        };
         let Some(plan) =
             plan.document().filter(|plan| plan.doc_type() == DocType::Plan && plan.is_valid())
         else {
@@ -176,9 +178,7 @@ impl PackageFolder<'_> {
 
     fn visit_results(&self, package: EvidencePackage<'_>, mut visit: impl FnMut(&Document)) {
         for entry in package.entries().filter(PackageEntry::is_results) {
-            let opened = entry
-                .uri
-                .and_then(|uri| self.0.open(Source::Path(&self.referenced_path(uri).ok()?)).ok());
+            let opened = entry.uri.and_then(|uri| self.open(&self.referenced_path(uri).ok()?).ok());
             if let Some(Reading::Hdf(results)) =
                 opened.as_ref().map(|opened| &opened.content.reading)
                 && results.doc_type() == DocType::Results

@@ -7,7 +7,8 @@ use crate::engine::findings::{is_incomplete_scan, stand_ins};
 use crate::engine::scope::Scope;
 use crate::engine::search::History;
 use crate::model::{Baseline, Status};
-use crate::ops::scans::{ScanSet, Unreadable};
+use crate::ops::expansion::Unreadable;
+use crate::ops::scans::ScanSet;
 
 pub fn of_current(set: &ScanSet, scope: &Scope<'_>) -> Vec<Reason> {
     let mut reasons = Vec::new();
@@ -63,11 +64,12 @@ fn incomplete_scan(source: &str, baseline: Baseline<'_>) -> Reason {
 
 /// A clause on the sources that hold no scan, if there are any.
 fn without_scans(set: &ScanSet) -> Option<String> {
-    if !set.empty_sources.is_empty() {
-        let names: Vec<_> = set.empty_sources.iter().map(|source| quoted(source)).collect();
+    if !set.left_out.empty_sources.is_empty() {
+        let names: Vec<_> =
+            set.left_out.empty_sources.iter().map(|source| quoted(source)).collect();
         return Some(format!("there is no scan in {}", names.join(" or ")));
     }
-    let has_nothing = set.scans.is_empty() && set.unreadable.is_empty();
+    let has_nothing = set.scans.is_empty() && set.left_out.unreadable.is_empty();
     has_nothing.then(|| "none of its files is a scan".to_owned())
 }
 
@@ -77,5 +79,9 @@ fn unread(set: &ScanSet) -> impl Iterator<Item = String> {
         format!("scan {path} cannot be read: {}.", reason.trim_end_matches('.'))
     };
     let stopped = "search for scans stopped at its limit. Name smaller folders.";
-    set.unreadable.iter().map(sentence).chain(set.is_partial.then(|| stopped.to_owned()))
+    set.left_out
+        .unreadable
+        .iter()
+        .map(sentence)
+        .chain(set.left_out.is_partial.then(|| stopped.to_owned()))
 }

@@ -55,7 +55,7 @@ impl Gate {
             Some(it) => Some(it.judge(&scopes.current)?),
             None => None,
         };
-        let thresholds = thresholds.map(|it| it.failing_on(&inputs.current.left_out().gaps()));
+        let thresholds = thresholds.map(|it| it.failing_on(&inputs.current.left_out.gaps()));
 
         let mut reasons = picked.reasons(filter, self.fail_on, &scopes.current);
         // As for a threshold, an index that a filter needed and could not read is a failure.
@@ -93,8 +93,8 @@ impl Gate {
 /// What a search would tell, without what the gate gives as a reason.
 fn notices(inputs: &Inputs, scopes: &Scopes<'_>, history: Option<&History<'_>>) -> Vec<Notice> {
     let in_base = |notice: Notice| notice.in_source("base");
-    let mut gaps = inputs.current.left_out().gaps();
-    gaps.extend(inputs.base.iter().flat_map(|base| base.left_out().gaps()).map(in_base));
+    let mut gaps = inputs.current.left_out.gaps();
+    gaps.extend(inputs.base.iter().flat_map(|base| base.left_out.gaps()).map(in_base));
     let gaps: Vec<_> = gaps.iter().map(ToString::to_string).collect();
 
     let mut notices = inputs.notices();

@@ -5,8 +5,10 @@ use hashbrown::{HashMap, HashSet};
 use crate::base::time::{Timestamp, day};
 use crate::engine::evidence::Feeds;
 use crate::engine::search::Scopes;
-use crate::model::Target;
-use crate::ops::scans::{Reading, ScanSet};
+use crate::model::{Detail, Target};
+use crate::ops::amender::apply_in_memory;
+use crate::ops::members::{Members, Reading};
+use crate::ops::scans::ScanSet;
 use crate::ops::sources::NamedSource;
 use crate::ops::{Error, Notice, amending};
 use crate::workspace::{Files, Opened};
@@ -25,22 +27,30 @@ pub struct Inputs {
     pub base: Option<ScanSet>,
     /// What applying the amendments has to tell.
     pub amendment_notices: Vec<Notice>,
+    /// When time alone will change what they do.
+    pub(super) amendments_change_at: Option<Timestamp>,
     is_own_base: bool,
 }
 
 impl Sources<'_> {
-    /// `reading` says what is wanted of the current sources.
-    pub fn open(&self, files: &dyn Files, reading: Reading) -> Result<Inputs, Error> {
-        let mut current = ScanSet::open(files, &self.current, reading)?;
+    /// `current` are the members that its current sources come to.
+    pub(super) fn open(
+        &self,
+        files: &dyn Files,
+        current: &Members<'_>,
+        detail: Detail,
+    ) -> Result<Inputs, Error> {
+        let mut current = ScanSet::read(files, current, detail)?;
         let (mut base, mut is_own_base) = (None, false);
         if !self.base.is_empty() {
-            let base = base.insert(ScanSet::open(files, &self.base, Reading::Scans)?);
+            let members = Members::find(files, &self.base, Reading::Scans)?;
+            let base = base.insert(ScanSet::read(files, &members, detail)?);
             is_own_base = !keep_apart(files, &mut current.scans, &mut base.scans);
             drop_copies(&current.scans, &mut base.scans);
         }
-        let amendment_notices =
-            amending::apply_in_memory(files, &mut current.scans, &self.amendments)?;
-        Ok(Inputs { current, base, amendment_notices, is_own_base })
+        let (amendment_notices, amendments_change_at) =
+            apply_in_memory(files, &mut current.scans, &self.amendments)?;
+        Ok(Inputs { current, base, amendment_notices, amendments_change_at, is_own_base })
     }
 }
 
@@ -93,7 +103,7 @@ impl Inputs {
     /// Of the current and the earlier scans, whether they could be read or not.
     pub fn paths(&self) -> impl Iterator<Item = &String> {
         std::iter::once(&self.current).chain(&self.base).flat_map(|set| {
-            let unreadable = set.unreadable.iter().map(|it| &it.path);
+            let unreadable = set.left_out.unreadable.iter().map(|it| &it.path);
             set.scans.iter().map(|scan| &scan.path).chain(unreadable)
         })
     }

@@ -1,21 +1,28 @@
 //! Any question about findings, over folders and over time.
 
 mod inputs;
+mod remarks;
 mod rows;
+mod tally;
 
 use serde::Serialize;
 
 pub use self::inputs::{Inputs, Sources};
-pub use self::rows::{Extra, Members, Row, members_of, take_common};
-use super::scans::Reading;
+use self::remarks::Remarks;
+pub use self::remarks::{history_notices, incomplete_scans};
+pub use self::rows::{Extra, Members, Row, common_members, members_of, own_members};
+use self::tally::Tally;
+use super::fleet::{Batch, Fleet, Foremost, Wanted};
+use super::members::{self, Reading};
+use super::outline::{ScanOutline, reading_notices_by_kind};
 use super::{Error, Mistake, Notice};
-use crate::engine::diff::findings::APPROXIMATE_REMARK;
+use crate::base::time::Timestamp;
+use crate::engine::evidence::Feeds;
 use crate::engine::filter::Filter;
+use crate::engine::lapse;
 use crate::engine::merging::MergedFinding;
-use crate::engine::scope::Scope;
-use crate::engine::search::{
-    Group, GroupBy, GroupOrder, History, Scopes, SeverityCounts, groups, repeated_scans, trend,
-};
+use crate::engine::search::{Group, GroupBy, GroupOrder, History, Scopes, SeverityCounts};
+use crate::model::Detail;
 use crate::workspace::Files;
 
 pub struct Question {
@@ -25,12 +32,21 @@ pub struct Question {
     pub order: Option<GroupOrder>,
 }
 
-pub struct Answer<'a> {
+/// Which findings a caller wants to see, and in what form it keeps them once their scan is gone.
+pub struct RowMaker<'a, R> {
+    pub wanted: Wanted<R>,
+    pub extras: &'a [Extra],
+    pub make: &'a (dyn Fn(Row<'_>) -> R + Sync),
+}
+
+pub struct Answer<R> {
     pub totals: Totals,
-    pub listing: Listing<'a>,
+    pub listing: Listing<R>,
     /// The packages of SBOMs that the `package` filter names.
-    pub inventories: Vec<InventoryRow<'a>>,
+    pub inventories: Vec<InventoryRow>,
     pub notices: Vec<Notice>,
+    /// When the passing of time alone may change it.
+    pub changes_at: Option<Timestamp>,
 }
 
 #[derive(Clone, Copy, Serialize)]
@@ -40,20 +56,85 @@ pub struct Totals {
     pub by_severity: SeverityCounts,
 }
 
-pub enum Listing<'a> {
-    Findings(Vec<MergedFinding<'a>>),
+pub enum Listing<R> {
+    /// As many of the first as were wanted.
+    Findings(Vec<R>),
     Groups(Vec<Group>),
 }
 
 #[derive(Serialize)]
-pub struct InventoryRow<'a> {
+pub struct InventoryRow {
     /// As `name@version`.
     pub package: String,
-    pub source: &'a str,
+    pub source: String,
 }
 
 impl Question {
-    pub fn open(&self, files: &dyn Files, mut sources: Sources<'_>) -> Result<Inputs, Error> {
+    /// Reads all the scans, for a caller that needs them at once. `detail` is what it needs of them
+    /// besides what the filter does.
+    pub fn open(
+        &self,
+        files: &dyn Files,
+        sources: Sources<'_>,
+        detail: Detail,
+    ) -> Result<Inputs, Error> {
+        let sources = self.checked(sources)?;
+        let current = members::Members::find(files, &sources.current, self.reading())?;
+        sources.open(files, &current, detail.max(self.filter.detail()))
+    }
+
+    pub fn answer<R: Send>(
+        &self,
+        files: &dyn Files,
+        feeds: &dyn Feeds,
+        sources: Sources<'_>,
+        maker: &RowMaker<'_, R>,
+    ) -> Result<Answer<R>, Error> {
+        let (sources, detail) = (self.checked(sources)?, self.filter.detail());
+        let members = &members::Members::find(files, &sources.current, self.reading())?;
+        // Comparing scans over time takes them side by side.
+        let is_divisible = sources.base.is_empty() && self.group_by != Some(GroupBy::Date);
+        let ask = |batch: &Batch<'_>, rows: &Foremost<'_, R>| Tally::of(self, batch, maker, rows);
+
+        let (mut tally, rows, notices, amendments_change_at);
+        if let Some(sizes) = is_divisible.then(|| members.sizes_if_too_many(files)).flatten() {
+            let amendments = &sources.amendments;
+            let fleet =
+                Fleet { files, feeds, members, sizes, amendments, detail, merges_findings: true };
+            let folded = fleet.fold(&maker.wanted, &ask)?;
+            let notes = reading_notices_by_kind(folded.scans.iter().map(ScanOutline::notes));
+            notices = [folded.left_out.notices(), notes, folded.amendment_notices].concat();
+            (tally, rows) = (folded.tally, folded.rows);
+            amendments_change_at = folded.amendments_change_at;
+        } else {
+            let (inputs, foremost) =
+                (sources.open(files, members, detail)?, Foremost::new(&maker.wanted));
+            let (scopes, inventories) =
+                (inputs.scopes(files.now(), feeds), &inputs.current.inventories);
+            tally = ask(&Batch { scopes, inventories, positions: &[] }, &foremost);
+            (rows, notices) = (foremost.into_rows(), inputs.notices());
+            amendments_change_at = inputs.amendments_change_at;
+        }
+        tally.changes_at = lapse::earlier(tally.changes_at, amendments_change_at);
+        Ok(tally.into_answer(self, rows, notices))
+    }
+
+    /// The findings that the filter admits, the worst first, and the history if there is a base.
+    pub fn matches<'a>(
+        &self,
+        scopes: &'a Scopes<'a>,
+    ) -> (Vec<MergedFinding<'a>>, Option<History<'a>>, Remarks) {
+        let (findings, history) = scopes.findings();
+        // What is gone is no finding any more, so it is listed only for those who ask about states.
+        let gone =
+            history.as_ref().filter(|_| self.filter.has("state")).map_or(&[][..], |it| &it.gone);
+        let selection = scopes.select(&self.filter, &findings, gone);
+        let gaps = selection.gaps.map(|gaps| gaps.count()).unwrap_or_default();
+        let remarks = Remarks::new(scopes, gaps, history.as_ref());
+        (selection.matches, history, remarks)
+    }
+
+    fn checked<'s>(&self, mut sources: Sources<'s>) -> Result<Sources<'s>, Error> {
         let is_trend = self.group_by == Some(GroupBy::Date);
         if let Some(name) = ["state", "olderThan"].into_iter().find(|name| self.filter.has(name)) {
             if is_trend {
@@ -69,112 +150,10 @@ impl Question {
         if is_trend {
             sources.current.append(&mut sources.base);
         }
-        let has_package = self.filter.has("package");
-        sources.open(files, if has_package { Reading::ScansAndInventories } else { Reading::Scans })
+        Ok(sources)
     }
 
-    pub fn answer<'a>(&self, inputs: &'a Inputs, scopes: &'a Scopes<'a>) -> Answer<'a> {
-        let mut notices = Vec::new();
-        let (by_severity, listing) = if self.group_by == Some(GroupBy::Date) {
-            notices.extend(undated(&[&scopes.current]));
-            let days = trend(&scopes.current, &self.filter);
-            (days.last().map(|day| day.counts).unwrap_or_default(), Listing::Groups(days))
-        } else {
-            let (matches, _) = self.matches(scopes, &mut notices);
-            let counts = matches.iter().map(|finding| finding.worst.severity()).collect();
-            let listing = match self.group_by {
-                Some(by) => {
-                    let (groups, count) = groups(scopes, &matches, by, self.order);
-                    notices.extend((count > 0).then_some(Notice::Ungrouped { count, by }));
-                    Listing::Groups(groups)
-                }
-                None => Listing::Findings(matches),
-            };
-            (counts, listing)
-        };
-        let trouble = scopes.current.evidence().trouble().map(Notice::IndexTrouble);
-        let incomplete = incomplete_scans(&scopes.current);
-        Answer {
-            totals: Totals { total: by_severity.total(), by_severity },
-            listing,
-            inventories: self.inventories(inputs),
-            notices: trouble
-                .into_iter()
-                .chain(inputs.notices())
-                .chain(incomplete)
-                .chain(notices)
-                .chain(Notice::of_unknown_severities(&scopes.current))
-                .collect(),
-        }
+    fn reading(&self) -> Reading {
+        if self.filter.has("package") { Reading::ScansAndInventories } else { Reading::Scans }
     }
-
-    /// The findings that the filter admits, the worst first, and the history if there is a base.
-    pub fn matches<'a>(
-        &self,
-        scopes: &'a Scopes<'a>,
-        notices: &mut Vec<Notice>,
-    ) -> (Vec<MergedFinding<'a>>, Option<History<'a>>) {
-        let (findings, history) = scopes.findings();
-        // What is gone is no finding any more, so it is listed only for those who ask about states.
-        let gone =
-            history.as_ref().filter(|_| self.filter.has("state")).map_or(&[][..], |it| &it.gone);
-        let selection = scopes.select(&self.filter, &findings, gone);
-        notices.extend(selection.gaps.map(|gaps| Notice::FilterGaps(gaps.describe())));
-        if let (Some(history), Some(base)) = (&history, &scopes.base) {
-            notices.extend(history_notices(history));
-            notices.extend(undated(&[&scopes.current, base]));
-        }
-        let repeated = repeated_scans(&scopes.current);
-        if repeated > 0 {
-            notices.push(Notice::RepeatedScans(repeated));
-        }
-        (selection.matches, history)
-    }
-
-    fn inventories<'a>(&self, inputs: &'a Inputs) -> Vec<InventoryRow<'a>> {
-        let mut rows = Vec::new();
-        for (source, inventory) in &inputs.current.inventories {
-            let wanted = inventory.packages().filter(|package| self.filter.names_package(package));
-            let names: std::collections::BTreeSet<_> = wanted.map(ToString::to_string).collect();
-            rows.extend(names.into_iter().map(|package| InventoryRow { package, source }));
-        }
-        rows
-    }
-}
-
-/// Which targets were paired despite their names, and which scans of the base were not repeated.
-pub fn history_notices(history: &History<'_>) -> Vec<Notice> {
-    let renamed = history
-        .renamed
-        .iter()
-        .map(|[old, new]| Notice::TargetsPaired { old: old.to_string(), new: new.to_string() });
-    let missing = history.missing.iter().map(ToString::to_string).collect::<Vec<_>>();
-    let missing = (!missing.is_empty()).then_some(Notice::NotScannedAgain(missing));
-    let fewer = history.fewer_reports.iter().map(|it| Notice::FewerReports(it.to_string()));
-    let raised = history.raised.iter().map(|&id| id.to_owned()).collect::<Vec<_>>();
-    let raised = (!raised.is_empty()).then_some(Notice::SeverityRaised(raised));
-    let approximate =
-        history.is_approximate.then(|| Notice::Comparison(APPROXIMATE_REMARK.to_owned()));
-    missing.into_iter().chain(fewer).chain(raised).chain(renamed).chain(approximate).collect()
-}
-
-/// A scan that did not complete has fewer findings than its target, so no count may go without this.
-pub fn incomplete_scans(scope: &Scope<'_>) -> Option<Notice> {
-    let incomplete = scope.baselines().iter().filter(|it| !it.baseline.coverage().is_complete());
-    let sources: indexmap::IndexSet<_> =
-        incomplete.map(|it| it.source().unwrap_or(&it.name)).collect();
-    (!sources.is_empty())
-        .then(|| Notice::IncompleteScans(sources.into_iter().map(str::to_owned).collect()))
-}
-
-fn undated(scopes: &[&Scope<'_>]) -> Option<Notice> {
-    let mut sources = indexmap::IndexSet::new();
-    for scope in scopes {
-        let undated = scope
-            .baselines()
-            .iter()
-            .filter(|it| scope.documents()[it.document].timestamp().is_none());
-        sources.extend(undated.filter_map(|it| it.source()).map(str::to_owned));
-    }
-    (!sources.is_empty()).then(|| Notice::UndatedScans(sources.into_iter().collect()))
 }

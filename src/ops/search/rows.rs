@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
+use serde_json::value::RawValue;
 
 use crate::base::text::{Decimal, clip, non_blank};
 use crate::base::time;
@@ -162,13 +163,24 @@ pub fn members_of(row: &impl Serialize) -> serde_json::Result<Members> {
     serde_json::from_value(serde_json::to_value(row)?)
 }
 
-/// Takes the members that all rows share out of them. A lone row keeps its own.
-pub fn take_common(rows: &mut [Members]) -> Members {
-    let [first, others @ ..] = &*rows else { return Members::new() };
-    let mut common = if others.is_empty() { Members::new() } else { first.clone() };
-    common.retain(|name, value| others.iter().all(|row| row.get(name) == Some(value)));
-    for row in rows {
-        row.retain(|name, _| !common.contains_key(name));
+/// The members that all these rows share. A lone row keeps its own.
+pub fn common_members(rows: &[Box<RawValue>]) -> serde_json::Result<Members> {
+    let [first, others @ ..] = rows else { return Ok(Members::new()) };
+    let mut common =
+        if others.is_empty() { Members::new() } else { serde_json::from_str(first.get())? };
+    for row in others {
+        if common.is_empty() {
+            break;
+        }
+        let members: Members = serde_json::from_str(row.get())?;
+        common.retain(|name, value| members.get(name) == Some(value));
     }
-    common
+    Ok(common)
+}
+
+/// A row without what all rows share.
+pub fn own_members(row: &RawValue, common: &Members) -> serde_json::Result<Members> {
+    let mut members: Members = serde_json::from_str(row.get())?;
+    members.retain(|name, _| !common.contains_key(name));
+    Ok(members)
 }

@@ -10,7 +10,7 @@ mod shorten;
 pub use ceiling::Ceiling;
 pub use measure::{prefix_within, size_of_json};
 pub use notices::Notices;
-pub use packer::{List, Packer, Page, Paging, Row, Rows, rows};
+pub use packer::{FirstRows, List, MAX_LOOK_AHEAD, Packer, Page, Paging, Row, Rows, rows};
 pub use pieces::{fitted, joined, pieces, split_within};
 
 use crate::base::text::quoted;

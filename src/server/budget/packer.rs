@@ -21,11 +21,17 @@ const PAGING_RESERVE: usize = 330;
 const LEAST_ROOM: usize = 2_400;
 
 /// Up to this many later rows are measured to count the pages. With more, the count is an estimate.
-const MAX_LOOK_AHEAD: usize = 256;
+pub const MAX_LOOK_AHEAD: usize = 256;
 
 /// Rows that are built only when they are needed.
 pub trait Rows {
     fn count(&self) -> usize;
+
+    /// How many of the first can be written. They have to outlast the page that is asked for.
+    fn at_hand(&self) -> usize {
+        self.count()
+    }
+
     fn write(&self, index: usize, json: &mut Vec<u8>) -> serde_json::Result<()>;
 }
 
@@ -36,6 +42,28 @@ impl<T: Serialize> Rows for Vec<T> {
 
     fn write(&self, index: usize, json: &mut Vec<u8>) -> serde_json::Result<()> {
         serde_json::to_writer(json, &self[index])
+    }
+}
+
+/// A list of `count` rows, of which only the first have been kept.
+pub struct FirstRows<'a> {
+    pub first: &'a [serde_json::Result<Row>],
+    pub count: usize,
+}
+
+impl Rows for FirstRows<'_> {
+    fn count(&self) -> usize {
+        self.count
+    }
+
+    fn at_hand(&self) -> usize {
+        self.first.len()
+    }
+
+    fn write(&self, index: usize, json: &mut Vec<u8>) -> serde_json::Result<()> {
+        let row = self.first[index].as_ref().map_err(serde::ser::Error::custom)?;
+        json.extend_from_slice(row.get().as_bytes());
+        Ok(())
     }
 }
 
@@ -163,7 +191,7 @@ impl<'a> Packer<'a> {
         let about = if walk.is_estimate { "about " } else { "" };
         let mut sentences = match (page, next_page) {
             (None, _) => vec![format!(
-                "There is no page {}: the answer has {}, numbered from 0.",
+                "There is no page {}: the answer has {about}{}, numbered from 0.",
                 self.page,
                 counted(pages, "page")
             )],
@@ -232,17 +260,18 @@ impl Walk {
             (0..rows.count()).map(move |index| (position, rows, index))
         });
         for (done, (position, rows, index)) in all_rows.enumerate() {
+            let estimate =
+                |page: usize| page + ((total - done) * page.max(1)).div_ceil(done.max(1));
+            if index >= rows.at_hand() {
+                return Ok(Self { pages: estimate(page), is_estimate: true, ..walk });
+            }
             json.clear();
             rows.write(index, &mut json)?;
             let size = json.len() + ",".len();
             if used > 0 && used + size > room {
                 (page, used) = (page + 1, 0);
                 if wanted.is_some_and(|wanted| page > wanted) && total - done > MAX_LOOK_AHEAD {
-                    return Ok(Self {
-                        pages: page + ((total - done) * page).div_ceil(done),
-                        is_estimate: true,
-                        ..walk
-                    });
+                    return Ok(Self { pages: estimate(page), is_estimate: true, ..walk });
                 }
             }
             used += size;

@@ -18,7 +18,6 @@ use crate::server::error::{Code, ToolError};
 use crate::server::sources;
 use crate::server::tool::{Context, Profile, Reply, Tool, WRITES};
 use crate::server::write::{self, Delivery};
-use crate::workspace::Loaded;
 
 pub static TOOL: Tool = Tool {
     name: "hdf_convert",
@@ -108,7 +107,7 @@ fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> 
             ));
         }
         (Some(text), true) => (
-            Loaded::from_text(text, workspace.limits().max_size, "content"),
+            workspace.take_in(text, "content"),
             Options { attribution: Attribution::Agent, ..options },
             "",
         ),

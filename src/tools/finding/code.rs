@@ -13,14 +13,14 @@ use crate::server::error::ToolError;
 #[derive(Serialize)]
 struct Answer<'a, C> {
     #[serde(flatten)]
-    heading: &'a Heading<'a>,
+    heading: &'a Heading,
     #[serde(flatten)]
     paging: Paging,
     code: C,
 }
 
 pub(super) fn page(
-    heading: &Heading<'_>,
+    heading: &Heading,
     requirement: Requirement<'_>,
     pointer: Option<&str>,
     mut packer: Packer<'_>,

@@ -7,9 +7,9 @@ use crate::server::sources::SubjectHeader;
 
 /// What every page of either part starts with.
 #[derive(Serialize)]
-pub struct Heading<'a> {
+pub struct Heading {
     #[serde(flatten)]
-    pub header: SubjectHeader<'a>,
+    pub header: SubjectHeader,
     pub id: String,
     pub index: i64,
     /// How many requirements have the id.

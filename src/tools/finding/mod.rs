@@ -10,6 +10,7 @@ use self::heading::{Heading, MAX_NAME_BYTES};
 use super::shared::{PAGE, SOURCE};
 use crate::base::text::quoted;
 use crate::base::vocabulary::{Vocabulary, vocabulary};
+use crate::model::Detail;
 use crate::ops::finding::find;
 use crate::server::arguments::{Arguments, Kind, Parameter, choice};
 use crate::server::budget::{Ceiling, Notices, Packer, fitted};
@@ -58,14 +59,14 @@ struct Args {
 fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> {
     let args: Args = arguments.parse()?;
     let part = args.part.map(|word| choice("part", &word)).transpose()?;
-    let subject = open_subject(&context.workspace, Some(&args.source), &[])?;
+    let subject = open_subject(&context.workspace, Some(&args.source), &[], Detail::Whole)?;
     let scope = subject.scope(context.workspace.now(), context.feeds());
     let answer = find(&scope, &args.id, args.index)?;
     let finding = answer.found;
 
     let mut notices = Notices::of(&answer.notices);
     let heading = Heading {
-        header: SubjectHeader::new(&subject, &scope, &mut notices),
+        header: SubjectHeader::new(&subject.describe(&scope), &mut notices),
         id: fitted(finding.requirement.id(), MAX_NAME_BYTES),
         index: args.index,
         matches: answer.matches,

@@ -21,7 +21,7 @@ const ROW_TEXT_BYTES: usize = 1_200;
 #[serde(rename_all = "camelCase")]
 struct Answer<'a> {
     #[serde(flatten)]
-    heading: &'a Heading<'a>,
+    heading: &'a Heading,
     title: String,
     impact: Decimal,
     baseline: String,
@@ -70,7 +70,7 @@ struct Outcome<'a> {
 }
 
 pub(super) fn page(
-    heading: &Heading<'_>,
+    heading: &Heading,
     found: &finding::Answer<'_>,
     now: Timestamp,
     packer: &Packer<'_>,

@@ -9,6 +9,7 @@ use crate::knowledge::graph::{Mapping, Technique, Walk};
 use crate::knowledge::ids::Id;
 use crate::knowledge::records::Feed;
 use crate::knowledge::store::Store;
+use crate::model::Detail;
 use crate::model::identifiers::weaknesses;
 use crate::ops::finding::with_id;
 use crate::server::arguments::{Arguments, Kind, Parameter};
@@ -151,7 +152,7 @@ fn of_finding(
     id: &str,
     notices: &mut Notices,
 ) -> Result<Starts, ToolError> {
-    let subject = open_subject(&context.workspace, Some(source), &[])?;
+    let subject = open_subject(&context.workspace, Some(source), &[], Detail::Findings)?;
     let scope = subject.scope(context.workspace.now(), context.feeds());
     let matches = with_id(&scope, id)?;
     let (mut starts, mut cves) = (Starts::new(), IndexSet::new());

@@ -67,7 +67,11 @@ impl Pass<'_> {
             self.tag(tag, prose, quoted)?;
         }
         for reference in &mut requirement.refs {
-            if let Reference::Url(link) | Reference::Uri(link) | Reference::Ref(link) = reference {
+            if let Reference::Unchecked(link)
+            | Reference::Url(link)
+            | Reference::Uri(link)
+            | Reference::Ref(link) = reference
+            {
                 self.place(link, Wording::Address);
             }
         }

@@ -10,10 +10,10 @@ use serde::{Serialize, Serializer};
 use serde_json::Value;
 
 use super::blocks;
-use super::credentials::{self, Wording};
+use super::credentials::{self, Wording, may_be_in_json};
 use super::keys::{Key, SECURE_STRING, has_telling_word};
 use super::settings::{VALUE_NAMES, ends_in_secret_name, is_literal, span_of, value_member};
-use crate::import::build::model::Text;
+use crate::import::build::model::{Code, Text};
 use crate::import::build::secrets::{MASK, Secrets};
 use crate::import::error::ConvertError;
 use crate::input::json::{Kind, Node, NodeId, Tree};
@@ -84,15 +84,34 @@ impl<'m> Pass<'m> {
     }
 
     /// Masks a scanner's record, which stays valid JSON if it was.
-    pub(super) fn record(&self, code: &mut Text<'_>, wording: Wording) -> Result<(), ConvertError> {
-        if self.matched.is_none() && !credentials::may_be_in_json(code, wording) {
-            return Ok(());
-        }
-        let Ok(record) = Tree::parse(code.as_bytes().to_vec()) else {
-            self.text(code, wording);
-            return Ok(());
+    pub(super) fn record(&self, code: &mut Code<'_>, wording: Wording) -> Result<(), ConvertError> {
+        let may_have_secret = |json: &str| self.matched.is_some() || may_be_in_json(json, wording);
+        let masked = match code {
+            // Only addresses are looked for, and those do not depend on what stands around them.
+            Code::Unprinted(record) if self.matched.is_none() && wording == Wording::Address => {
+                if !record.strings().any(may_have_secret) {
+                    return Ok(());
+                }
+                self.masked_tree(*record, wording)?
+            }
+            Code::Unprinted(record) => {
+                let printed = record.to_pretty();
+                if !may_have_secret(&printed) {
+                    *code = printed.into();
+                    return Ok(());
+                }
+                self.masked_tree(*record, wording)?
+            }
+            Code::Text(text) if !may_have_secret(text) => None,
+            Code::Text(text) => {
+                let Ok(record) = Tree::parse(text.as_bytes().to_vec()) else {
+                    self.text(text, wording);
+                    return Ok(());
+                };
+                self.masked_tree(record.root(), wording)?
+            }
         };
-        if let Some(masked) = self.masked_tree(record.root(), wording)? {
+        if let Some(masked) = masked {
             *code = masked.root().to_pretty().into();
         }
         Ok(())

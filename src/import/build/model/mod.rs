@@ -1,6 +1,7 @@
 //! The parts of an HDF document that converters write. Text is borrowed from the input where it can be.
 
 mod baseline;
+mod code;
 mod component;
 mod object;
 mod origin;
@@ -13,6 +14,7 @@ mod text;
 mod time;
 
 pub use baseline::{Baseline, BaselineDocument, BaselineExtensions, BaselinePassthrough, Group};
+pub use code::Code;
 pub use component::Component;
 pub use object::Member;
 pub(super) use object::hdf_objects;

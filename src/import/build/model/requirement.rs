@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::code::Code;
 use super::object::hdf_objects;
 use super::status_override::StatusOverride;
 use super::tags::Tags;
@@ -32,7 +33,7 @@ hdf_objects! {
         pub source_location: Option<SourceLocation<'a>>,
         pub refs: Vec<Reference<'a>>,
         /// The scanner's own record of the finding.
-        pub code: Option<Text<'a>>,
+        pub code: Option<Code<'a>>,
         /// Only for a requirement that is no finding. Those of the others are made from `findings`.
         pub results: Vec<TestResult<'a>>,
         #[serde(skip)]
@@ -60,6 +61,9 @@ hdf_objects! {
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Reference<'a> {
+    /// A link that has not been looked at. One of the others takes its place before it is written.
+    #[serde(skip)]
+    Unchecked(Text<'a>),
     Url(Text<'a>),
     Uri(Text<'a>),
     Ref(Text<'a>),

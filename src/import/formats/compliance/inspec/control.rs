@@ -42,7 +42,7 @@ impl<'r, 'a> Merged<'r, 'a> {
         };
         let stated = stated_severity(&requirement.tags, requirement.impact.0);
         requirement.severity = Some(stated.unwrap_or_else(|| severity_of(requirement.impact.0)));
-        requirement.code = self.outermost(|control| present(control.code));
+        requirement.code = self.outermost(|control| present(control.code)).map(Into::into);
         requirement.refs = self
             .outermost(|control| Some(references(control, tree)).filter(|refs| !refs.is_empty()))
             .unwrap_or_default();

@@ -112,7 +112,7 @@ impl<'a> Outcome<'a> {
             .message(self.evidence.output)
             .at_port(self.port.as_deref(), self.protocol.map(|it| it.to_ascii_lowercase()))
             .suppressed(is_false_positive.then_some(suppression));
-        Requirement { code: self.evidence.record, epss: self.epss, ..requirement }
+        Requirement { code: self.evidence.record.map(Into::into), epss: self.epss, ..requirement }
             .title(title)
             .describe("default", Some(joined([self.summary, self.insight], "\n\n")))
             .describe("rationale", self.impact)

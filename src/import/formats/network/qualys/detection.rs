@@ -128,7 +128,7 @@ impl<'a> Detection<'a> {
 
         let prose = |text: Option<&str>| text.filter(|&it| it != "N/A").map(strip_markup);
         let fixes = links_in(check.solution.as_deref().unwrap_or_default()).map(Text::from);
-        Requirement { code: self.evidence.record, ..requirement }
+        Requirement { code: self.evidence.record.map(Into::into), ..requirement }
             .title(Some(title))
             .describe("default", prose(check.threat.as_deref()))
             .describe("rationale", prose(check.impact.as_deref()))
