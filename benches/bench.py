@@ -7,14 +7,21 @@ from pathlib import Path
 
 from inputs import store
 
+ROUNDS = 7
+# For work that takes seconds.
+FEW_ROUNDS = 3
+
 
 @dataclass(frozen=True)
 class Bench:
     binary: Path
     folder: Path
-    rounds: int
+    own_rounds: int | None
     scale: float
     own_files: dict[str, list[Path]]
+
+    def rounds(self, usual: int = ROUNDS) -> int:
+        return self.own_rounds or usual
 
     def scaled(self, amount: int) -> int:
         return max(1, round(amount * self.scale))

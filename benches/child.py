@@ -8,17 +8,13 @@ from pathlib import Path
 from typing import Self
 
 
-def measure(command: list[str], environment: dict[str, str]) -> tuple[float, int]:
-    """The seconds and the peak bytes of a command that has to succeed. Its output is dropped.
+def _memory(pid: int, field: str) -> int:
+    return int(Path(f"/proc/{pid}/status").read_text().split(f"{field}:")[1].split()[0]) * 1024
 
-    This peak starts from the caller's own, so the caller has to stay small.
-    """
-    start = time.perf_counter()
-    quiet = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)]
-    _, status, usage = os.wait4(os.posix_spawn(command[0], command, environment, file_actions=quiet), 0)
-    if status:
-        sys.exit(f"failed: {' '.join(command)}")
-    return time.perf_counter() - start, usage.ru_maxrss * 1024
+
+def peak_bytes(pid: int) -> int:
+    """Unlike `ru_maxrss`, this starts afresh at exec, so nothing of the harness is in it."""
+    return _memory(pid, "VmHWM")
 
 
 class Child:
@@ -71,11 +67,7 @@ class Child:
         return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
     def peak_bytes(self) -> int:
-        """Unlike `ru_maxrss`, this starts afresh at exec, so nothing of the harness is in it."""
-        return self._memory("VmHWM")
+        return peak_bytes(self._pid)
 
     def resident_bytes(self) -> int:
-        return self._memory("VmRSS")
-
-    def _memory(self, field: str) -> int:
-        return int(Path(f"/proc/{self._pid}/status").read_text().split(f"{field}:")[1].split()[0]) * 1024
+        return _memory(self._pid, "VmRSS")

@@ -17,6 +17,7 @@ def _line(**message: object) -> bytes:
 _HELLO = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}}
 _INITIALIZE = _line(id=0, method="initialize", params=_HELLO)
 _INITIALIZED = _line(method="notifications/initialized")
+PING = _line(id=1, method="ping")
 
 
 def request(tool: str, **arguments: object) -> bytes:
@@ -55,7 +56,10 @@ class Server(Child):
         return self.timed(request(tool, **arguments))[1]
 
 
+def environment(root: Path) -> dict[str, str]:
+    """The defaults, but for a quiet log and no knowledge index of the user's."""
+    return {"HDF_MCP_ROOT": str(root), "HDF_MCP_LOG_LEVEL": "error", "HDF_KB_DIR": str(root / "no-index")}
+
+
 def hdf(binary: Path, root: Path, **settings: str) -> Server:
-    """`hdf mcp` with its defaults, but for `settings`, a quiet log and no knowledge index of the user's."""
-    fixed = {"HDF_MCP_ROOT": str(root), "HDF_MCP_LOG_LEVEL": "error", "HDF_KB_DIR": str(root / "no-index")}
-    return Server([binary, "mcp"], fixed | settings)
+    return Server([binary, "mcp"], environment(root) | settings)

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from child import measure
+import command
 from client import Server
 
 RECORDS = 300_000
@@ -72,7 +72,8 @@ def report(binary: str, source: str, query_file: str) -> None:
         with ProcessPoolExecutor(1) as pool:
             pool.submit(generate, source, archive, database).result()
         environment = {"HDF_KB_DIR": str(index), "HDF_MCP_LOG_LEVEL": "error"}
-        seconds, peak = measure([binary, "kb", "import", str(archive)], environment)
+        ran = command.run(Path(binary), "kb", "import", archive, settings=environment)
+        seconds, peak = ran.seconds, ran.peak
         size = sum(file.stat().st_size for file in index.rglob("*"))
         print(f"Import of {RECORDS:,} CVEs: {seconds:.0f} s, peak {peak / 1e6:.0f} MB, index {size / 1e6:.0f} MB\n")
         print(f"| {len(queries)} queries | Median | Mean | Hits |\n|---|--:|--:|--:|")

@@ -13,7 +13,7 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-from child import measure
+import command
 from client import Server, request
 
 SIZES = (2_000, 20_000)
@@ -46,9 +46,9 @@ def row(binary: str, url: str, source: str, size: int, folder: Path) -> list[str
     writer, reader = ({"HDF_KB_DIR": str(folder / name)} for name in ("writer", "reader"))
     shared, cells = {"HELIX_URL": url}, [f"{size:,}"]
     for archive in (first, update):
-        measure([binary, "kb", "import", str(archive)], writer)
-        for command, index in (("push", writer), ("pull", reader)):
-            cells.append(f"{measure([binary, 'kb', command], index | shared)[0]:.2f} s")
+        command.run(Path(binary), "kb", "import", archive, settings=writer)
+        for verb, index in (("push", writer), ("pull", reader)):
+            cells.append(f"{command.run(Path(binary), 'kb', verb, settings=index | shared).seconds:.2f} s")
     return [*cells, search(binary, reader | shared), search(binary, reader)]
 
 

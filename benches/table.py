@@ -47,6 +47,10 @@ class Row:
         return "" if self.target is None else f"{'≤' if self.ceiling else '≥'} {self.target:,g}×"
 
 
+def memory_limit(work: str, peak: float, limit: int) -> Row:
+    return Row(work, peak, "The limit", limit, 1, megabytes, ceiling=True)
+
+
 def line(*cells: str) -> str:
     return f"| {' | '.join(cells)} |"
 

@@ -24,7 +24,7 @@ def fetch(path: Path, write: Callable[[Path, int], None], amount: int) -> Path:
     stamp.unlink(missing_ok=True)
     if path.is_dir():
         shutil.rmtree(path)
-    with ProcessPoolExecutor(1) as pool:  # The harness has to stay small; see `child.measure`.
+    with ProcessPoolExecutor(1) as pool:  # The harness has to stay small; see `command.run`.
         pool.submit(write, path, amount).result()
     stamp.write_text(edition)
     time.sleep(REST_SECONDS if stamp.stat().st_ctime_ns % 10**9 else COARSE_REST_SECONDS)

@@ -135,6 +135,11 @@ def packages_in(size: int, *, brief: bool = False) -> int:
     return max(1, size * sample // len(report(0, range(sample), brief=brief)))
 
 
+def findings_in(path: Path) -> int:
+    with path.open("rb") as file:
+        return sum(b'"VulnerabilityID"' in line for line in file)
+
+
 def write(path: Path, size: int) -> None:
     path.write_text(report(0, range(packages_in(size))))
 

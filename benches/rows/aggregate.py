@@ -31,7 +31,7 @@ def rows(bench: Bench) -> Iterator[Row]:
     folder = bench.input("scans-{}", fleet.write_scans, 500)
     paths = sorted(folder.iterdir())
     call, ours, theirs, cores = request("hdf_aggregate", sources=[path.name for path in paths]), [], [], []
-    for _ in range(bench.rounds):
+    for _ in range(bench.rounds()):
         with hdf(bench.binary, folder) as server:
             seconds, found = server.since_spawn(call)
             ours.append(seconds)

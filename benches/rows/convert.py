@@ -33,10 +33,10 @@ class Format:
 
 
 FORMATS = {
-    "nessus": Format("Nessus", 10, "nessus-{}.nessus", nessus.write, 10_000_000),
+    "nessus": Format("Nessus", 12, "nessus-{}.nessus", nessus.write, 10_000_000),
     # One STIG's worth. The peer's time grows faster than the number of rules, so a larger file would flatter us.
     "xccdf": Format("XCCDF", 10, "xccdf-{}.xml", xccdf.write, 300),
-    "grype": Format("Grype", 4, "grype-{}.json", grype.write, 2500),
+    "grype": Format("Grype", 6, "grype-{}.json", grype.write, 2500),
     "sarif": Format("SARIF", 4, "sarif-{}.json", sarif.write, 4000),
 }
 
@@ -55,7 +55,7 @@ def measure(bench: Bench, name: str, path: Path) -> Row:
         warmed = 0.0
         while warmed < WARM_UP_SECONDS:
             warmed += sum(convert())
-        ours, theirs = zip(*(convert() for _ in range(bench.rounds)), strict=True)
+        ours, theirs = zip(*(convert() for _ in range(bench.rounds())), strict=True)
     work = f"Convert {path.name if name in bench.own_files else FORMATS[name].title}, {megabytes(path.stat().st_size)}"
     return Row(work, median(ours), "`@mitre/hdf-converters`", median(theirs), FORMATS[name].target)
 

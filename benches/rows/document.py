@@ -19,8 +19,9 @@ from client import Answer, hdf, request
 from inputs import fleet
 from inputs.text import WORDS
 from programs import PEERS, node
-from table import Row, megabytes
+from table import Row, duration, megabytes
 
+FIRST_ANSWER_ROUNDS = 15
 REPEATS = 100
 SEARCHES = 20
 FILTER = {"status": ["failed"], "severity": ["critical", "high"]}
@@ -34,12 +35,13 @@ class Scripts:
         self.seconds: dict[str, list[float]] = defaultdict(list)
         self.peaks: dict[str, list[int]] = defaultdict(list)
 
-    def run(self, name: str, command: list[str | Path], ours: object) -> None:
+    def run(self, name: str, command: list[str | Path], *ours: object) -> None:
         with Child(command) as child:
             reply = child.receive()
             self.seconds[name].append(child.age())
             self.peaks[name].append(child.peak_bytes())
-        agree(self.path.name, {"hdf": ours, name: json.loads(reply)})
+        for answer in ours:
+            agree(self.path.name, {"hdf": answer, name: json.loads(reply)})
 
     def ask(self, question: list[str], ours: object) -> None:
         self.run("Python `json`", [sys.executable, PEERS / "ask.py", self.path, *question], ours)
@@ -59,7 +61,7 @@ def first_answer(bench: Bench) -> Iterator[Row]:
     """From spawn, through the handshake, to the first page of failed high and critical requirements."""
     path = document(bench)
     call, scripts, times, peaks = request("hdf_query", source=path.name, **FILTER), Scripts(path), [], []
-    for _ in range(bench.rounds):
+    for _ in range(bench.rounds(FIRST_ANSWER_ROUNDS)):
         with hdf(bench.binary, path.parent) as server:
             seconds, found = server.since_spawn(call)
             times.append(seconds)
@@ -69,11 +71,10 @@ def first_answer(bench: Bench) -> Iterator[Row]:
             # The second input keeps it alive until its peak has been read.
             scripts.run("jq", [jq, "--unbuffered", "-f", PEERS / "count.jq", path, "/dev/stdin"], found["total"])
     size = path.stat().st_size
-    fastest, *slower = scripts.fastest_first()
-    yield Row(f"Spawn to a validated answer, {megabytes(size)}", median(times), *fastest, target=3)
-    yield from (Row("The same", median(times), *peer) for peer in slower)
-    note = ", ".join(f"{name} {megabytes(median(sizes))}" for name, sizes in scripts.peaks.items())
-    yield Row("Peak memory", median(peaks), "The file", size, 2, megabytes, ceiling=True, note=note)
+    fastest, *_ = peers = scripts.fastest_first()
+    note = "; ".join(f"{name} {duration(time)}, {megabytes(median(scripts.peaks[name]))}" for name, time in peers)
+    yield Row(f"First answer, {megabytes(size)} of HDF", median(times), *fastest, target=5, note=note)
+    yield Row("Its peak memory", median(peaks), "The file", size, 2, megabytes, ceiling=True)
 
 
 def total(found: Answer) -> object:
@@ -91,7 +92,7 @@ def cached(
     """Round trips of `calls` on a server that has the document open. Each round, the scripts answer one of them."""
     path = document(bench)
     scripts, times = Scripts(path), []
-    for number in range(bench.rounds):
+    for number in range(bench.rounds()):
         with hdf(bench.binary, path.parent) as server:
             server.ask("hdf_open", source=path.name)
             replies = [server.timed(call) for call, _ in calls]

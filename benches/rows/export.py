@@ -66,7 +66,7 @@ def warm(bench: Bench, path: Path, name: str) -> list[tuple[float, float]]:
         warmed = 0.0
         while warmed < WARM_UP_SECONDS:
             warmed += sum(both())
-        return [both() for _ in range(bench.rounds)]
+        return [both() for _ in range(bench.rounds())]
 
 
 def rows(name: str, bench: Bench) -> Iterator[Row]:
@@ -75,7 +75,7 @@ def rows(name: str, bench: Bench) -> Iterator[Row]:
     path = scan.with_suffix(".inspec.json")
     path.write_bytes(export(bench, scan, "hdf@2")[1])
     work = f"Export {FORMATS[name]}, {megabytes(path.stat().st_size)}"
-    cold = [as_commands(bench, path, name) for _ in range(bench.rounds)]
+    cold = [as_commands(bench, path, name) for _ in range(bench.rounds())]
     for how, times in (("as a command", cold), ("warm", warm(bench, path, name))):
         ours, theirs = zip(*times, strict=True)
         yield Row(f"{work}, {how}", median(ours), "`@mitre/hdf-converters`", median(theirs), TARGET)
