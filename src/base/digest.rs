@@ -3,6 +3,7 @@
 use std::fmt;
 
 use sha2::{Digest as _, Sha256};
+use xxhash_rust::xxh3::Xxh3;
 
 /// Displays and serializes as lower-case hex.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
@@ -18,6 +19,43 @@ impl Digest {
 impl From<Sha256> for Digest {
     fn from(hasher: Sha256) -> Self {
         Self(hasher.finalize().into())
+    }
+}
+
+/// What a file's digest is needed for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Hashing {
+    Identity,
+    /// Only for telling that the file is the same when it is read again. This is ten times as quick,
+    /// and is no SHA-256, so it must reach no handle, no cache and no document that is written.
+    Comparison,
+}
+
+pub enum Hasher {
+    Identity(Sha256),
+    Comparison(Box<Xxh3>),
+}
+
+impl Hasher {
+    pub fn new(hashing: Hashing) -> Self {
+        match hashing {
+            Hashing::Identity => Self::Identity(Sha256::new()),
+            Hashing::Comparison => Self::Comparison(Box::default()),
+        }
+    }
+
+    pub fn update(&mut self, bytes: &[u8]) {
+        match self {
+            Self::Identity(hasher) => hasher.update(bytes),
+            Self::Comparison(hasher) => hasher.update(bytes),
+        }
+    }
+
+    pub fn finish(self) -> Digest {
+        match self {
+            Self::Identity(hasher) => hasher.into(),
+            Self::Comparison(hasher) => Digest::of(&hasher.digest128().to_le_bytes()),
+        }
     }
 }
 

@@ -6,7 +6,9 @@ use serde::Serialize;
 use super::error::Error;
 use super::notice::Notice;
 use super::sources::NamedSource;
-use crate::workspace::{Files, Identity, Place, STANDARD_STREAM, Source, stands_for_many, survey};
+use crate::workspace::{
+    Files, Identity, Place, Purpose, STANDARD_STREAM, Source, stands_for_many, survey,
+};
 
 /// A scan, or a folder that may hold some, that is missing from an answer.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -74,7 +76,8 @@ pub fn expand(
         if !seen_patterns.insert(pattern) {
             continue;
         }
-        let survey = survey(files, pattern).map_err(Error::accessing(&sources[position].name))?;
+        let survey = survey(files, pattern, Purpose::Reading)
+            .map_err(Error::accessing(&sources[position].name))?;
         left_out.is_partial |= survey.is_partial;
         if !survey.files.iter().any(|file| is_wanted(file.identity)) {
             left_out.empty_sources.push(pattern.to_owned());

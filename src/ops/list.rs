@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::error::Error;
 use super::notice::Notice;
-use crate::workspace::{Files, Role, Survey, SurveyedFile, survey};
+use crate::workspace::{Files, Purpose, Role, Survey, SurveyedFile, survey};
 
 pub struct Answer {
     /// Sorted by path.
@@ -29,7 +29,8 @@ pub struct Found {
 pub fn list(files: &dyn Files, paths: &[impl AsRef<str>]) -> Result<Answer, Error> {
     let mut all = Survey::default();
     for path in paths {
-        let one = survey(files, path.as_ref()).map_err(Error::accessing("path"))?;
+        let one =
+            survey(files, path.as_ref(), Purpose::Listing).map_err(Error::accessing("path"))?;
         all.files.extend(one.files);
         all.closed_folders.extend(one.closed_folders);
         all.is_partial |= one.is_partial;

@@ -56,6 +56,9 @@ impl AccessError {
             }
             io::ErrorKind::NotFound => "does not exist",
             io::ErrorKind::PermissionDenied => "cannot be read: permission denied",
+            io::ErrorKind::OutOfMemory | io::ErrorKind::WouldBlock => {
+                "cannot be read: the system has no memory or thread to spare"
+            }
             io::ErrorKind::IsADirectory => "is a folder, and a file is needed here",
             _ => "cannot be read",
         };

@@ -12,6 +12,7 @@ use super::root::{FileKey, plain};
 use super::source::{Opened, Source};
 use super::target::MISSING_FOLDER;
 use super::{Limits, Workspace};
+use crate::base::digest::Hashing;
 use crate::base::time::{Clock, Timestamp};
 use crate::import::{Converter, Options};
 use crate::model::Detail;
@@ -42,8 +43,15 @@ pub struct Manner {
     pub detail: Detail,
     /// Its format is to be detected, whatever [`Files::named_format`] says.
     pub is_detected: bool,
-    /// It is one of too many to keep, and must not push other documents out of the cache.
+    /// It is one of too many to keep, and must not push other documents out of the cache. Nobody
+    /// will ask for its handle.
     pub is_passing: bool,
+}
+
+impl Manner {
+    pub(super) fn hashing(self) -> Hashing {
+        if self.is_passing { Hashing::Comparison } else { Hashing::Identity }
+    }
 }
 
 impl From<Detail> for Manner {
@@ -182,18 +190,7 @@ impl Files for LocalFiles {
     }
 
     fn read(&self, path: &str) -> Result<Loaded<'static>, AccessError> {
-        if path == STANDARD_STREAM {
-            return Loaded::from_stream(io::stdin().lock(), self.max_size, path);
-        }
-        self.check_link(path)?;
-        let unreadable = |error| AccessError::unreadable(path, &error);
-        let file = File::open(path).map_err(unreadable)?;
-        let metadata = file.metadata().map_err(unreadable)?;
-        if metadata.is_file() {
-            Loaded::from_file(file, metadata.len(), self.max_size, path)
-        } else {
-            Loaded::from_stream(file, self.max_size, path)
-        }
+        self.read_hashing(path, Hashing::Identity)
     }
 
     fn read_again(&self, path: &str) -> Result<Option<Loaded<'static>>, AccessError> {
@@ -204,7 +201,12 @@ impl Files for LocalFiles {
         let Source::Path(path) = source else { return Err(AccessError::BadHandle) };
         let format = self.format.filter(|_| !manner.is_detected);
         let options = Options { detail: manner.detail, ..Options::default() };
-        let content = Content::read_with(self.read(path)?, format, options, self.now())?;
+        let content = Content::read_with(
+            self.read_hashing(path, manner.hashing())?,
+            format,
+            options,
+            self.now(),
+        )?;
         Ok(Opened::new(content, path.to_owned()))
     }
 
@@ -275,6 +277,21 @@ impl Files for LocalFiles {
 }
 
 impl LocalFiles {
+    fn read_hashing(&self, path: &str, hashing: Hashing) -> Result<Loaded<'static>, AccessError> {
+        if path == STANDARD_STREAM {
+            return Loaded::from_stream(io::stdin().lock(), self.max_size, path);
+        }
+        self.check_link(path)?;
+        let unreadable = |error| AccessError::unreadable(path, &error);
+        let file = File::open(path).map_err(unreadable)?;
+        let metadata = file.metadata().map_err(unreadable)?;
+        if metadata.is_file() {
+            Loaded::from_file(file, metadata.len(), self.max_size, path, hashing)
+        } else {
+            Loaded::from_stream(file, self.max_size, path)
+        }
+    }
+
     fn check_link(&self, path: &str) -> Result<(), AccessError> {
         if !self.follows_symlinks && Path::new(path).is_symlink() {
             return Err(AccessError::Denied { path: path.to_owned(), why: "is a symbolic link" });

@@ -5,7 +5,7 @@ use std::io::{Cursor, Read, Seek};
 
 use super::AccessError;
 use super::reader::read_and_hash;
-use crate::base::digest::Digest;
+use crate::base::digest::{Digest, Hashing};
 use crate::input::json::Scan;
 use crate::input::{self, Input, InputError, Packing};
 
@@ -22,7 +22,7 @@ pub struct Loaded<'a> {
 
 /// Where the bytes can be had again, should parsing them in place fail.
 enum Origin<'a> {
-    File(File),
+    File(File, Hashing),
     Memory(&'a [u8]),
     /// A pipe cannot be read twice.
     Stream,
@@ -35,9 +35,17 @@ impl<'a> Loaded<'a> {
         size: u64,
         limit: usize,
         name: &str,
+        hashing: Hashing,
     ) -> Result<Self, AccessError> {
-        let (bytes, digest, scan) = read_within(&mut file, size, limit, name)?;
-        Ok(Self { bytes, digest, scan, origin: Origin::File(file), name: name.to_owned(), limit })
+        let (bytes, digest, scan) = read_within(&mut file, size, limit, name, hashing)?;
+        Ok(Self {
+            bytes,
+            digest,
+            scan,
+            origin: Origin::File(file, hashing),
+            name: name.to_owned(),
+            limit,
+        })
     }
 
     pub fn from_stream(
@@ -45,13 +53,13 @@ impl<'a> Loaded<'a> {
         limit: usize,
         name: &str,
     ) -> Result<Self, AccessError> {
-        let (bytes, digest, scan) = read_within(&mut stream, 0, limit, name)?;
+        let (bytes, digest, scan) = read_within(&mut stream, 0, limit, name, Hashing::Identity)?;
         Ok(Self { bytes, digest, scan, origin: Origin::Stream, name: name.to_owned(), limit })
     }
 
     pub fn from_text(text: &'a str, limit: usize, name: &str) -> Result<Self, AccessError> {
         let (bytes, digest, scan) =
-            read_within(&mut text.as_bytes(), text.len() as u64, limit, name)?;
+            read_within(&mut text.as_bytes(), text.len() as u64, limit, name, Hashing::Identity)?;
         let origin = Origin::Memory(text.as_bytes());
         Ok(Self { bytes, digest, scan, origin, name: name.to_owned(), limit })
     }
@@ -72,10 +80,10 @@ impl<'a> Loaded<'a> {
         match origin {
             Origin::Stream => input::read(bytes.clone(), scan, || Ok(bytes)),
             Origin::Memory(original) => input::read(bytes, scan, || Ok(original.to_vec())),
-            Origin::File(mut file) => input::read(bytes, scan, || {
-                let read = file
-                    .rewind()
-                    .and_then(|()| read_and_hash(&mut file, size, size, &mut Scan::default()));
+            Origin::File(mut file, hashing) => input::read(bytes, scan, || {
+                let read = file.rewind().and_then(|()| {
+                    read_and_hash(&mut file, size, size, &mut Scan::default(), hashing)
+                });
                 let (bytes, second) =
                     read.map_err(|error| AccessError::unreadable(&name, &error))?;
                 if second == digest { Ok(bytes) } else { Err(AccessError::Changing { path: name }) }
@@ -89,6 +97,7 @@ fn read_within(
     size: u64,
     limit: usize,
     name: &str,
+    hashing: Hashing,
 ) -> Result<(Vec<u8>, Digest, Scan), AccessError> {
     let too_large = |size| AccessError::TooLarge { path: name.to_owned(), size, limit };
     let expected = usize::try_from(size)
@@ -96,7 +105,7 @@ fn read_within(
         .filter(|&size| size <= limit)
         .ok_or_else(|| too_large(Some(size)))?;
     let mut scan = Scan::default();
-    let (bytes, digest) = read_and_hash(reader, expected, limit, &mut scan)
+    let (bytes, digest) = read_and_hash(reader, expected, limit, &mut scan, hashing)
         .map_err(|error| AccessError::unreadable(name, &error))?;
     if bytes.len() > limit { Err(too_large(None)) } else { Ok((bytes, digest, scan)) }
 }

@@ -74,9 +74,10 @@ impl Workspace {
     fn read_anew(
         &self,
         located: &Located<'_>,
-        Manner { detail, is_passing, .. }: Manner,
+        manner: Manner,
         last_read: Option<Arc<Content>>,
     ) -> Result<Arc<Content>, AccessError> {
+        let Manner { detail, is_passing, .. } = manner;
         // File times come from the system's clock, whatever time the workspace is given.
         let started = SystemTime::now();
         let (file, before) = located.open()?;
@@ -85,7 +86,13 @@ impl Workspace {
         }
         let probe = file.try_clone().ok();
         let limit = self.limits.max_size;
-        let loaded = Loaded::from_file(file.into_std(), before.len(), limit, located.given)?;
+        let loaded = Loaded::from_file(
+            file.into_std(),
+            before.len(),
+            limit,
+            located.given,
+            manner.hashing(),
+        )?;
         let after = probe.and_then(|file| Stamp::of(&file.metadata().ok()?));
         let stamp = Stamp::of(&before)
             .filter(|stamp| Some(stamp) == after.as_ref() && stamp.had_settled_by(started));

@@ -29,7 +29,7 @@ pub use content::{Content, Reading};
 pub use error::AccessError;
 pub use files::{Files, LocalFiles, Manner, Place, STANDARD_STREAM};
 use handle::Handle;
-pub use identify::{Identity, Role};
+pub use identify::{Identity, Purpose, Role};
 use journal::Journal;
 pub use loaded::Loaded;
 use loading::{Desks, peak_bytes};
@@ -44,6 +44,7 @@ pub use survey::{Survey, SurveyedFile, survey};
 pub use target::{Contents, MISSING_FOLDER, Target};
 pub use walk::{joined, matching_files, stands_for_many};
 
+use crate::base::digest::Hashing;
 use crate::base::time::{Clock, Timestamp};
 use crate::model::Detail;
 
@@ -116,7 +117,8 @@ impl Workspace {
             let kept = self.cache().get(&digest, manner.detail);
             (kept.ok_or_else(|| AccessError::CacheMiss { sha256: digest.to_string() })?, None)
         } else {
-            self.load(&path, manner)?
+            // Only the SHA-256 can confirm a handle.
+            self.load(&path, Manner { is_passing: false, ..manner })?
         };
         if content.digest != digest {
             return Err(AccessError::Stale { path });
@@ -129,7 +131,7 @@ impl Workspace {
         let (file, metadata) = self.root.locate(path)?.open()?;
         let (size, limit) = (metadata.len(), self.limits.max_size);
         self.account.hold_at_least(peak_bytes(size, limit, Detail::Whole))?;
-        Loaded::from_file(file.into_std(), size, limit, path)
+        Loaded::from_file(file.into_std(), size, limit, path, Hashing::Identity)
     }
 
     /// A document that the caller sent as text, under the same guards.

@@ -4,9 +4,7 @@ use std::io::{self, Read};
 use std::sync::mpsc;
 use std::thread;
 
-use sha2::{Digest as _, Sha256};
-
-use crate::base::digest::Digest;
+use crate::base::digest::{Digest, Hasher, Hashing};
 use crate::input::json::{PADDING, Scan};
 
 /// Reads to the end, or to one byte past `limit`, into a buffer that the parser can use as it is.
@@ -16,6 +14,7 @@ pub fn read_and_hash(
     expected: usize,
     limit: usize,
     scan: &mut Scan,
+    hashing: Hashing,
 ) -> io::Result<(Vec<u8>, Digest)> {
     const PIECE: usize = 1 << 20;
 
@@ -23,7 +22,7 @@ pub fn read_and_hash(
     // Only pieces need the buffer zeroed, which a large one is for free.
     let mut bytes =
         if is_large { vec![0; expected + PADDING] } else { Vec::with_capacity(expected + PADDING) };
-    let mut hasher = Sha256::new();
+    let mut hasher = Hasher::new(hashing);
     let mut filled = 0;
     if is_large {
         thread::scope(|scope| {
@@ -50,7 +49,7 @@ pub fn read_and_hash(
     bytes.truncate(filled);
     file.take((limit - filled) as u64 + 1).read_to_end(&mut bytes)?;
     hasher.update(&bytes[filled..]);
-    Ok((bytes, hasher.into()))
+    Ok((bytes, hasher.finish()))
 }
 
 /// Reads until the buffer is full or the file ends, and says how much it read.
@@ -75,12 +74,21 @@ mod tests {
     fn the_digest_is_of_what_was_read_even_if_the_file_grew_or_shrank() {
         let file: Vec<u8> = (0..=250).cycle().take(3 << 20).collect();
         for expected in [0, 10, (1 << 20) + 5, file.len(), file.len() + (2 << 20)] {
-            let (bytes, digest) =
-                read_and_hash(&mut &file[..], expected, 8 << 20, &mut Scan::default()).unwrap();
+            let (bytes, digest) = read_and_hash(
+                &mut &file[..],
+                expected,
+                8 << 20,
+                &mut Scan::default(),
+                Hashing::Identity,
+            )
+            .unwrap();
             assert!(bytes == file && digest == Digest::of(&file), "{expected}");
         }
         assert_eq!(
-            read_and_hash(&mut &file[..], 10, 100, &mut Scan::default()).unwrap().0.len(),
+            read_and_hash(&mut &file[..], 10, 100, &mut Scan::default(), Hashing::Identity)
+                .unwrap()
+                .0
+                .len(),
             101
         );
     }

@@ -4,7 +4,7 @@ use std::io;
 
 use super::error::AccessError;
 use super::files::{Files, Place};
-use super::identify::{Identity, Role, identify, is_named_like_data, is_never_a_scan};
+use super::identify::{Identity, Purpose, Role, identify, is_named_like_data, is_never_a_scan};
 use super::walk::{Walked, stands_for_many, walk};
 use crate::base::parallel;
 use crate::base::time::Timestamp;
@@ -40,7 +40,7 @@ pub struct SurveyedFile {
 }
 
 /// Looks at one file, at all under a folder, or at all that a glob matches.
-pub fn survey(files: &dyn Files, given: &str) -> Result<Survey, AccessError> {
+pub fn survey(files: &dyn Files, given: &str, purpose: Purpose) -> Result<Survey, AccessError> {
     let Walked { paths, closed_folders, is_partial } = if stands_for_many(files, given) {
         walk(files, given)?
     } else {
@@ -57,7 +57,7 @@ pub fn survey(files: &dyn Files, given: &str) -> Result<Survey, AccessError> {
         }
         let looked_at = parallel::map(batch.len() * USUAL_BYTES, batch.to_vec(), |path| {
             progress.advance();
-            look_at(files, path)
+            look_at(files, path, purpose)
         });
         bytes_read_in_vain += looked_at.iter().map(|file| file.bytes_read_in_vain).sum::<usize>();
         survey.files.extend(looked_at);
@@ -65,7 +65,7 @@ pub fn survey(files: &dyn Files, given: &str) -> Result<Survey, AccessError> {
     Ok(survey)
 }
 
-fn look_at(files: &dyn Files, path: String) -> SurveyedFile {
+fn look_at(files: &dyn Files, path: String, purpose: Purpose) -> SurveyedFile {
     let mut file = SurveyedFile {
         path,
         identity: Identity::OTHER,
@@ -77,7 +77,7 @@ fn look_at(files: &dyn Files, path: String) -> SurveyedFile {
     if is_never_a_scan(&file.path) {
         return file;
     }
-    file.is_inaccessible = file.read_ends(files).is_err();
+    file.is_inaccessible = file.read_ends(files, purpose).is_err();
     // A format that the caller names is the way to read what nothing recognises.
     let may_be_anything = file.is_inaccessible || files.named_format().is_some();
     if may_be_anything && file.identity.kind.is_none() && is_named_like_data(&file.path) {
@@ -87,7 +87,7 @@ fn look_at(files: &dyn Files, path: String) -> SurveyedFile {
 }
 
 impl SurveyedFile {
-    fn read_ends(&mut self, files: &dyn Files) -> io::Result<()> {
+    fn read_ends(&mut self, files: &dyn Files, purpose: Purpose) -> io::Result<()> {
         if let Ok(Place::Folder(_) | Place::Special) = files.place(&self.path) {
             return Ok(());
         }
@@ -95,7 +95,7 @@ impl SurveyedFile {
         let metadata = file.metadata()?;
         self.bytes = metadata.len();
         self.modified = metadata.modified().ok().and_then(|time| time.try_into().ok());
-        let (identity, bytes_read) = identify(&mut file, self.bytes, &self.path)?;
+        let (identity, bytes_read) = identify(&mut file, self.bytes, &self.path, purpose)?;
         self.identity = identity;
         self.bytes_read_in_vain = if identity.kind.is_none() { bytes_read } else { 0 };
         Ok(())

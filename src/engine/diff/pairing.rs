@@ -1,7 +1,8 @@
 //! Pairing the items of two lists by a series of keys, in time linear in their number.
 
-use std::collections::HashMap;
 use std::hash::Hash;
+
+use hashbrown::HashMap;
 
 /// An item on one side of a comparison, or on both.
 #[derive(Debug, Clone, Copy)]
@@ -62,16 +63,27 @@ impl<T: Copy> Pairing<T> {
         if self.old.iter().all(|(_, partner)| partner.is_some()) {
             return self;
         }
-        // Filled backwards, so that the first in the document is the first to be popped.
-        let mut waiting: HashMap<K, Vec<&mut Option<T>>> = HashMap::new();
-        for slot in self.new.iter_mut().rev() {
+        // Each key has the first item that waits under it, and each item the next. Filled backwards,
+        // the first in the document is the first to be taken.
+        let mut firsts: HashMap<K, Option<usize>> = HashMap::new();
+        let mut nexts = vec![None; self.new.len()];
+        let single_count = self.new.iter().flatten().count();
+        for (position, slot) in self.new.iter().enumerate().rev() {
             if let Some(key) = slot.and_then(&key) {
-                waiting.entry(key).or_default().push(slot);
+                if firsts.is_empty() {
+                    firsts.reserve(single_count);
+                }
+                nexts[position] = firsts.insert(key, Some(position)).flatten();
             }
         }
-        if !waiting.is_empty() {
+        if !firsts.is_empty() {
             for (item, partner) in self.old.iter_mut().filter(|(_, partner)| partner.is_none()) {
-                *partner = key(*item).and_then(|key| waiting.get_mut(&key)?.pop()?.take());
+                *partner = key(*item).and_then(|key| {
+                    let first = firsts.get_mut(&key)?;
+                    let position = (*first)?;
+                    *first = nexts[position];
+                    self.new[position].take()
+                });
             }
         }
         self

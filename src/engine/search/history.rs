@@ -74,14 +74,19 @@ impl<'a> History<'a> {
             let new_parts = new_by_tool.get(tool).map_or(&[][..], Vec::as_slice);
             let (latest, in_doubt) = history.latest_of_one_tool(&old_parts, new_parts);
             let first_gone = history.gone.len();
-            history.compare((&old, &latest), (&new, new_parts), &mut states);
+            let persisting = history.compare((&old, &latest), (&new, new_parts), &mut states);
             // Nothing says which report is missing, so whatever is gone from any of them may be in that one.
             for finding in &mut history.gone[first_gone..] {
                 if in_doubt.contains(&finding.judged.baseline.index) {
                     finding.state = Some(FindingState::Unscanned);
                 }
             }
-            note_sightings((&old, &old_parts), (&new, new_parts), &mut sightings);
+            // The usual base is one scan, and then nothing is left to compare.
+            if let ([scan], [_]) = (&old_parts[..], new_parts) {
+                persisting.into_iter().for_each(|position| sightings[position].add(scan));
+            } else {
+                note_sightings((&old, &old_parts), (&new, new_parts), &mut sightings);
+            }
         }
 
         for ((finding, state), seen) in findings.iter_mut().zip(states).zip(sightings) {
@@ -122,12 +127,13 @@ impl<'a> History<'a> {
         (all, in_doubt)
     }
 
+    /// Gives the positions of the current findings that persist.
     fn compare(
         &mut self,
         (old, old_parts): (&Side<'_, 'a>, &[&Part<'a>]),
         (new, new_parts): (&Side<'_, 'a>, &[&Part<'a>]),
         states: &mut [Option<FindingState>],
-    ) {
+    ) -> Vec<usize> {
         let ((old_scans, old_positions), (new_scans, new_positions)) =
             (old.scans(old_parts), new.scans(new_parts));
         let diff = FindingsDiff::new(&old_scans, &new_scans);
@@ -159,6 +165,7 @@ impl<'a> History<'a> {
                 .extend(targets.map(|target| MissingScan { tool, target: Some(&target.name) }));
         }
         self.renamed.extend(diff.targets.renamed);
+        diff.persisting().map(|position| new_positions[position]).collect()
     }
 }
 
@@ -200,6 +207,11 @@ struct Sightings {
 }
 
 impl Sightings {
+    fn add(&mut self, scan: &Part<'_>) {
+        self.in_undated_scan |= scan.time.is_none();
+        self.earliest = self.earliest.into_iter().chain(scan.time).min();
+    }
+
     /// `scanned` is the time of the current scan. It would understate the age of what an undated scan had before.
     fn first(self, scanned: Option<Timestamp>) -> Option<Timestamp> {
         match self.earliest {
@@ -230,12 +242,7 @@ fn note_sightings<'a>(
         for parts in grouped(current.iter().copied(), |part| part.target).values() {
             let (new_scans, positions) = new.scans(parts);
             let diff = FindingsDiff::new(&old_scans, &new_scans);
-            let persisting = diff.changes.iter().filter(|it| it.state == FindingState::Persisting);
-            for position in persisting.filter_map(|change| change.positions.after()) {
-                let seen = &mut sightings[positions[position]];
-                seen.in_undated_scan |= scan[0].time.is_none();
-                seen.earliest = seen.earliest.into_iter().chain(scan[0].time).min();
-            }
+            diff.persisting().for_each(|position| sightings[positions[position]].add(scan[0]));
         }
     }
 }

@@ -45,12 +45,14 @@ pub fn parts<'a>(scope: &'a Scope<'a>, findings: &[ScopedFinding<'a>]) -> Vec<Pa
             parts.push(Part { series, baseline, target, time, findings: Vec::new() });
         }
     }
-    for (position, finding) in findings.iter().enumerate() {
-        if let Some(&part) =
-            positions.get(&(finding.judged.baseline.index, finding.finding.target()))
-        {
-            parts[part].findings.push(position);
+    // Findings come in long runs of one baseline and one target.
+    let place = |it: &ScopedFinding<'a>| (it.judged.baseline.index, it.finding.target());
+    let mut start = 0;
+    for run in findings.chunk_by(|a, b| place(a) == place(b)) {
+        if let Some(&part) = positions.get(&place(&run[0])) {
+            parts[part].findings.extend(start..start + run.len());
         }
+        start += run.len();
     }
     parts
 }

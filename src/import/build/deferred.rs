@@ -11,10 +11,14 @@ use crate::import::ConvertError;
 type Build<'a> = dyn Fn(usize) -> Result<Requirement<'a>, ConvertError> + Send + Sync + 'a;
 
 /// For scans so large that holding every requirement would cost more than the input does. It
-/// serializes as an empty list, which is filled afterwards. Its findings are in the baseline's target.
+/// serializes as an empty list, which is filled afterwards. Its findings are in targets that
+/// the baseline names, and match no secret.
 #[derive(Clone)]
 pub struct Deferred<'a> {
     pub(super) count: usize,
+    /// For each requirement that the baseline has built, how many of these stand before it.
+    /// Those past the end of this list stand behind all.
+    pub(super) before_built: Vec<usize>,
     build: Arc<Build<'a>>,
 }
 
@@ -25,11 +29,18 @@ impl<'a> Deferred<'a> {
         build: impl Fn(&R) -> Result<Requirement<'a>, ConvertError> + Send + Sync + 'a,
     ) -> Option<Self> {
         let count = records.len();
-        (count > 0).then(|| Self { count, build: Arc::new(move |index| build(&records[index])) })
+        let build = Arc::new(move |index: usize| build(&records[index]));
+        (count > 0).then(|| Self { count, before_built: Vec::new(), build })
+    }
+
+    /// Mixes them with the baseline's built requirements, given how many stand before each of those.
+    #[must_use]
+    pub fn among(self, before_built: Vec<usize>) -> Self {
+        Self { before_built, ..self }
     }
 
     pub(super) fn empty() -> Self {
-        Self { count: 0, build: Arc::new(|_| Ok(Requirement::default())) }
+        Self { count: 0, before_built: Vec::new(), build: Arc::new(|_| Ok(Requirement::default())) }
     }
 
     pub(super) fn build(&self, index: usize) -> Result<Requirement<'a>, ConvertError> {

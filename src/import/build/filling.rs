@@ -72,16 +72,19 @@ pub(super) fn fill<'a>(
 }
 
 fn shares_of(contents: Contents<'_>) -> Vec<Share<'_>> {
-    let mut shares = Vec::new();
-    if let Some(deferred) = contents.deferred {
-        for first in (0..deferred.count).step_by(SHARE) {
-            shares
-                .push(Share::Deferred(deferred.clone(), first..deferred.count.min(first + SHARE)));
+    let mut deferred = contents.deferred.unwrap_or_else(Deferred::empty);
+    let mut places = std::mem::take(&mut deferred.before_built).into_iter();
+    let (mut shares, mut shared_out) = (Vec::new(), 0);
+    for built in contents.requirements.into_iter().map(Some).chain([None]) {
+        let end = places.next().unwrap_or(deferred.count);
+        for first in (shared_out..end).step_by(SHARE) {
+            shares.push(Share::Deferred(deferred.clone(), first..end.min(first + SHARE)));
         }
-    }
-    let mut requirements = contents.requirements.into_iter();
-    while requirements.len() > 0 {
-        shares.push(Share::Built(requirements.by_ref().take(SHARE).collect()));
+        shared_out = end;
+        match (built, shares.last_mut()) {
+            (Some(built), Some(Share::Built(share))) if share.len() < SHARE => share.push(built),
+            (built, _) => shares.extend(built.map(|built| Share::Built(vec![built]))),
+        }
     }
     shares
 }

@@ -19,8 +19,25 @@ const START_BYTES: u64 = 1 << 10;
 /// How much is read of each end of a file: at first, and then of JSON that this did not give away.
 const END_BYTES: [u64; 2] = [64 << 10, 2 << 20];
 
+/// What is read of each end at a glance. That nearly always shows a scan for one.
+const GLANCE_BYTES: u64 = 8 << 10;
+
+/// What a file is looked at for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// Its kind will be told to someone.
+    Listing,
+    /// If it is a scan, it will be read whole, which settles its format.
+    Reading,
+}
+
 /// What the file of this size is, and how many bytes it took to tell.
-pub fn identify(file: &mut File, size: u64, path: &str) -> io::Result<(Identity, usize)> {
+pub fn identify(
+    file: &mut File,
+    size: u64,
+    path: &str,
+    purpose: Purpose,
+) -> io::Result<(Identity, usize)> {
     let mut start = Vec::new();
     file.by_ref().take(START_BYTES).read_to_end(&mut start)?;
     file.rewind()?;
@@ -28,7 +45,7 @@ pub fn identify(file: &mut File, size: u64, path: &str) -> io::Result<(Identity,
         Some(packing) => archives::identify(packing, file, path),
         None if input::is_tar(&start) => archives::identify_tar(file, path)?,
         None if input::decode(start.clone()).is_err() => (of_binary(&start, path), start.len()),
-        None => by_ends(file, size, path)?,
+        None => by_ends(file, size, path, purpose)?,
     };
     if identity.kind.is_none() && is_named_like_a_report(path) {
         identity.role = Role::Scan;
@@ -45,15 +62,16 @@ fn of_binary(start: &[u8], path: &str) -> Identity {
     )
 }
 
-fn by_ends(file: &mut File, size: u64, path: &str) -> io::Result<(Identity, usize)> {
-    let mut identity = Identity::unknown(Role::Undecided);
+fn by_ends(
+    file: &mut File,
+    size: u64,
+    path: &str,
+    purpose: Purpose,
+) -> io::Result<(Identity, usize)> {
     let mut bytes_read = 0;
-    for end_bytes in END_BYTES {
-        if identity.role != Role::Undecided {
-            break;
-        }
-        let mut read = |start, length| {
-            let mut part = Vec::new();
+    let mut look = |end_bytes: u64| {
+        let mut read = |start, length: u64| {
+            let mut part = Vec::with_capacity(length.try_into().unwrap_or_default());
             file.seek(SeekFrom::Start(start))?;
             bytes_read += file.by_ref().take(length).read_to_end(&mut part)?;
             io::Result::Ok(part)
@@ -64,7 +82,16 @@ fn by_ends(file: &mut File, size: u64, path: &str) -> io::Result<(Identity, usiz
         } else {
             input::outline(read(0, end_bytes)?, &read(size - end_bytes, end_bytes)?)
         };
-        identity = of_outline(&outline, is_whole, path);
+        io::Result::Ok(of_outline(&outline, is_whole, path))
+    };
+    let is_worth_a_glance = purpose == Purpose::Reading && size > 2 * GLANCE_BYTES;
+    let glance = is_worth_a_glance.then(|| look(GLANCE_BYTES)).transpose()?;
+    let known_scan = glance.filter(|it| it.role == Role::Scan && it.kind.is_some());
+    let mut identity = known_scan.unwrap_or(Identity::unknown(Role::Undecided));
+    for end_bytes in END_BYTES {
+        if identity.role == Role::Undecided {
+            identity = look(end_bytes)?;
+        }
     }
     Ok((identity, bytes_read))
 }

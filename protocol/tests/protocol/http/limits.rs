@@ -94,7 +94,8 @@ fn a_body_may_reach_the_limit_but_not_pass_it() {
 
 #[test]
 fn large_bodies_share_an_allowance_that_small_ones_do_not_need() {
-    let (server, gate) = Running::gated(Limits { body_bytes: MEGABYTE, ..patient() });
+    let (server, gate) =
+        Running::gated(Limits { body_bytes: MEGABYTE, queue_time: SHORT, ..patient() });
     let large = post(&[], &padded_ping(MEGABYTE));
     let _only_announced = [(); 8].map(|()| uploading(&server, MEGABYTE));
     let mut held = [(); 4].map(|()| server.connect());
@@ -114,6 +115,27 @@ fn large_bodies_share_an_allowance_that_small_ones_do_not_need() {
         assert_eq!(wire.read().status, 200);
     }
     eventually(|| server.ask(&large).status == 200);
+}
+
+#[test]
+fn uploads_that_together_outgrow_the_allowance_all_finish() {
+    let server = Running::within(Limits { body_bytes: MEGABYTE, ..patient() });
+    let large = post(&[], &padded_ping(MEGABYTE));
+    let (start, end) = large.split_at(large.len() - 1);
+    let all_have_begun = std::sync::Barrier::new(10);
+    thread::scope(|scope| {
+        for mut wire in [(); 10].map(|()| server.connect()) {
+            let all_have_begun = &all_have_begun;
+            scope.spawn(move || {
+                let (half, rest) = start.split_at(start.len() / 20);
+                wire.send(half);
+                all_have_begun.wait();
+                wire.send(rest);
+                thread::sleep(SHORT);
+                assert_eq!(wire.ask(end).status, 200);
+            });
+        }
+    });
 }
 
 #[test]

@@ -17,6 +17,7 @@ use self::rescan::Rescan;
 pub use self::scans::Scans;
 pub use self::targets::{TargetGroup, TargetPairs};
 use super::pairing::Pair;
+use crate::base::parallel;
 use crate::base::vocabulary::vocabulary;
 use crate::engine::findings::JudgedFinding;
 use crate::model::Status;
@@ -25,6 +26,9 @@ use crate::model::finding::SuppressionKind;
 /// What to tell where a comparison [is approximate](FindingsDiff::is_approximate).
 pub const APPROXIMATE_REMARK: &str = "One side is HDF without stored findings, so a finding that \
     replaced another of its rule in the same file may not show. Give the raw scan, or convert it again.";
+
+/// Working out what a finding is takes about as long as reading so much of a document.
+const BYTES_PER_FINDING: usize = 1 << 10;
 
 vocabulary! {
     /// In the order in which changes are listed.
@@ -64,8 +68,11 @@ pub struct FindingCounts {
 impl<'a> FindingsDiff<'a> {
     pub fn new(old: &Scans<'a>, new: &Scans<'a>) -> Self {
         let targets = TargetPairs::new(&old.baselines, &new.baselines);
-        let old_open = candidates(old, Side::Old, &targets, JudgedFinding::is_open);
-        let new_open = candidates(new, Side::New, &targets, JudgedFinding::is_open);
+        let (old_open, new_open) = parallel::join(
+            old.findings.len().min(new.findings.len()) * BYTES_PER_FINDING,
+            || candidates(old, Side::Old, &targets, JudgedFinding::is_open),
+            || candidates(new, Side::New, &targets, JudgedFinding::is_open),
+        );
         let checkouts = partners::checkouts(&old_open, &new_open);
 
         let (mut changes, mut gone) = (Vec::new(), Vec::new());
@@ -104,6 +111,12 @@ impl<'a> FindingsDiff<'a> {
             _ => false,
         });
         Self { changes, targets, is_approximate }
+    }
+
+    /// The positions of the new side's findings that the old side has too.
+    pub fn persisting(&self) -> impl Iterator<Item = usize> {
+        let persisting = self.changes.iter().filter(|it| it.state == FindingState::Persisting);
+        persisting.filter_map(|change| change.positions.after())
     }
 
     pub fn counts(&self) -> FindingCounts {

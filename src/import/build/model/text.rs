@@ -31,7 +31,10 @@ pub fn joined(parts: impl IntoIterator<Item = Option<impl AsRef<str>>>, separato
 
 /// The labelled parts that have a value, joined as `Package: zlib | Type: apk`.
 pub fn labelled(parts: &[(&str, Option<&str>)], separator: &str) -> String {
-    let parts =
-        parts.iter().filter_map(|&(label, value)| Some(format!("{label}: {}", present(value)?)));
-    parts.collect::<Vec<_>>().join(separator)
+    let mut text = String::with_capacity(128);
+    for (label, value) in parts.iter().filter_map(|&(label, value)| Some((label, present(value)?)))
+    {
+        text.extend([if text.is_empty() { "" } else { separator }, label, ": ", &value]);
+    }
+    text
 }

@@ -22,7 +22,8 @@ pub(super) struct Part<'a> {
     name: &'a str,
     class: Option<&'a str>,
     r#type: Option<&'a str>,
-    vulnerabilities: Vec<Record<Vulnerability<'a>>>,
+    /// There may be a million, so each is read only when its requirement is written.
+    pub vulnerabilities: Vec<NodeId>,
     misconfigurations: Vec<Record<Misconfiguration<'a>>>,
     secrets: Vec<Secret<'a>>,
     licenses: Vec<Record<License<'a>>>,
@@ -102,15 +103,13 @@ struct License<'a> {
 }
 
 impl<'a> Part<'a> {
+    /// Of all but its [`Self::vulnerabilities`].
     pub(super) fn requirements(
         &self,
         tree: &'a Tree,
         origin: &Origin<'a>,
         allowance: &Allowance,
     ) -> Result<Vec<Requirement<'a>>, ConvertError> {
-        let vulnerabilities = self.vulnerabilities.iter().map(|Record { node, value }| {
-            Ok(value.requirement(self.section(), tree, origin).record(tree.node(*node)))
-        });
         let misconfigurations = self
             .misconfigurations
             .iter()
@@ -121,14 +120,12 @@ impl<'a> Part<'a> {
         });
         let modified =
             self.experimental_modified_findings.iter().map(|it| it.requirement(self, tree, origin));
-        let listed = vulnerabilities.chain(misconfigurations).chain(secrets).chain(licenses);
+        let listed = misconfigurations.chain(secrets).chain(licenses);
         let all = listed.chain(modified).chain(self.unlisted_passes(origin).map(Ok));
-        requirement_for_each(all, allowance, |requirement| {
-            Ok(requirement?.tag("class", self.class).tag("trivy_type", self.r#type))
-        })
+        requirement_for_each(all, allowance, |requirement| Ok(self.section().tag(requirement?)))
     }
 
-    fn section(&self) -> Section<'a> {
+    pub(super) fn section(&self) -> Section<'a> {
         Section { name: self.name, class: self.class, r#type: self.r#type }
     }
 
@@ -160,10 +157,7 @@ impl<'a> ModifiedFinding<'a> {
     ) -> Result<Requirement<'a>, ConvertError> {
         let record = tree.node(self.finding);
         let mut requirement = match self.r#type {
-            "vulnerability" => {
-                let vulnerability: Vulnerability = read(record)?;
-                vulnerability.requirement(part.section(), tree, origin).record(record)
-            }
+            "vulnerability" => Vulnerability::requirement_of(record, part.section(), origin)?,
             "misconfiguration" => {
                 read::<Misconfiguration>(record)?.requirement(record, part, origin)?
             }

@@ -13,10 +13,12 @@ use serde::Deserialize;
 use self::findings::Part;
 use self::origin::Origin;
 pub use self::vulnerability::Ratings;
+use self::vulnerability::Vulnerability;
 use super::cyclonedx;
 use crate::base::text::{counted, non_blank};
 use crate::import::build::{
-    Baseline, Component, Requirement, Results, Time, Tool, entries, joined, present, scanner_time,
+    Baseline, Component, Deferred, Requirement, Results, Time, Tool, entries, joined, present,
+    scanner_time,
 };
 use crate::import::converter::{Reader, Score, read};
 use crate::import::formats::{cloud::asff, code::gitlab, code::sarif};
@@ -155,12 +157,20 @@ fn convert<'a>(root: Node<'a>, job: &mut Job) -> Result<Results<'a>, ConvertErro
     let resources =
         report.all_resources().map(|it| (it.origin(report.cluster_name, time), &it.results));
     let (mut requirements, mut namespaces) = (Vec::new(), Vec::new());
+    let (mut sections, mut vulnerabilities, mut places) = (Vec::new(), Vec::new(), Vec::new());
     for (origin, parts) in [artifact].into_iter().chain(resources) {
         for part in parts {
+            vulnerabilities.extend(part.vulnerabilities.iter().map(|&it| (it, sections.len())));
+            sections.push((part.section(), origin.clone()));
             requirements.extend(part.requirements(root.tree(), &origin, &job.allowance)?);
+            places.resize(requirements.len(), vulnerabilities.len());
         }
         namespaces.extend(origin.namespace);
     }
+    let deferred = Deferred::new(vulnerabilities, move |&(record, section)| {
+        let (section, origin) = &sections[section];
+        Ok(section.tag(Vulnerability::requirement_of(root.tree().node(record), *section, origin)?))
+    });
     let failures: Vec<_> = report.all_resources().filter_map(|it| it.failure(time)).collect();
     let coverage = match failures.len() {
         0 if report.has_recognised_nothing() => Coverage::partial(
@@ -182,6 +192,7 @@ fn convert<'a>(root: Node<'a>, job: &mut Job) -> Result<Results<'a>, ConvertErro
         target: component.as_ref().map(|it| Target::new(it.r#type, it.name.clone())),
         further_targets: namespaces,
         coverage,
+        deferred: deferred.map(|deferred| deferred.among(places)),
         ..Baseline::new("Trivy Scan", requirements)
     };
     Ok(Results::new(Tool::new("Trivy", report.trivy.version), component, [baseline])

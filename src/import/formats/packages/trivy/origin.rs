@@ -4,6 +4,7 @@ use crate::import::build::{Fallback, Finding, Requirement, Text, Time};
 use crate::model::{Status, Target};
 
 /// When a part was scanned and, in a cluster, what it is a part of.
+#[derive(Clone)]
 pub(super) struct Origin<'a> {
     pub time: Time,
     pub namespace: Option<Target<'a>>,
@@ -29,6 +30,10 @@ impl<'a> Origin<'a> {
 }
 
 impl<'a> Section<'a> {
+    pub fn tag(self, requirement: Requirement<'a>) -> Requirement<'a> {
+        requirement.tag("class", self.class).tag("trivy_type", self.r#type)
+    }
+
     /// The packages of an operating system are in no file. Their part is named for the image and its tag.
     pub fn file(self) -> Option<&'a str> {
         Some(self.name).filter(|_| self.class != Some("os-pkgs"))
