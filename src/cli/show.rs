@@ -14,14 +14,12 @@ use crate::ops::finding::{
     AffectedPackage, Answer, FindingRow, Outcome, Override, Texts, find, narrow, overrides,
     packages, texts,
 };
-use crate::ops::sources::NamedSource;
-use crate::ops::subject::Named;
 
 /// Explain one requirement or finding: what it is, where it is, how to fix it and who waived it
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  hdf show grype.json CVE-2021-44228")]
 pub struct Show {
-    /// Results, a baseline or a raw scan
+    /// Results, a baseline, a raw scan, a folder or a glob
     #[arg(value_name = "FILE")]
     file: String,
 
@@ -70,8 +68,7 @@ struct Output<'a> {
 
 impl Show {
     pub fn run(self, shell: &Shell) -> Result<Exit, CliError> {
-        let subject =
-            Named::One(&NamedSource::of_path(&self.file)).open(&shell.files, Detail::Whole)?;
+        let subject = shell.subject(std::slice::from_ref(&self.file), Detail::Whole)?;
         let scope = subject.scope(shell.now(), shell.feeds()?);
         let answer = find(&scope, &self.id, self.index.into())?;
         let notices = [answer.notices.clone(), subject.notices(&scope)].concat();

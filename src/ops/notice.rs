@@ -77,6 +77,8 @@ pub enum Notice {
     BaseIsCurrent,
     /// A gate's filters leave out this many findings that would otherwise count.
     FilteredOut(usize),
+    /// This many findings would fail a gate if a review found them open.
+    NotReviewed(usize),
     TargetsPaired {
         old: String,
         new: String,
@@ -150,6 +152,8 @@ pub enum Notice {
     /// The ids of the requirements in which an attestation closed a failure.
     AttestedFailures(Vec<String>),
     ClosedByAmendments(usize),
+    /// A new override gives this many findings that passed another status.
+    PassesOverridden(usize),
     InvalidScansNotAmended(Vec<String>),
     /// This many new overrides hold for more than a year.
     DistantExpiry(usize),
@@ -244,6 +248,7 @@ impl Display for Notice {
             Self::BaseIsCurrent => f.write_str("The base is the very same files, so nothing can be new."),
             Self::UnknownSeverity(count) => write!(f, "The severity of {} is unknown, and counts as medium.", counted(*count, "open requirement")),
             Self::FilteredOut(count) => write!(f, "The filters leave out {}.", counted(*count, "open finding")),
+            Self::NotReviewed(count) => write!(f, "Nobody has reviewed {} that could fail the gate; `hdf search --status notReviewed` lists them.", counted(*count, "check")),
             Self::NotScannedAgain(scans) => write!(f, "Only the base has {}.", some_of(scans)),
             Self::TargetsPaired { old, new } => {
                 write!(f, "Each side has one target, so {} is compared with {}.", quoted(old), quoted(new))
@@ -364,6 +369,7 @@ impl Display for Notice {
                 counted(*count, "override"),
                 quoted(first)
             ),
+            Self::PassesOverridden(count) => write!(f, "It also takes the pass from {}. To keep that, limit it with --target or --finding.", counted(*count, "finding")),
             Self::AttestedFailures(ids) => write!(
                 f,
                 "An attestation closes what an automated test found to fail, in {}.",

@@ -69,6 +69,7 @@ impl PagedCall<'_> {
             && time::day(kept.lifetime.start) == time::day(now)
             && kept.index.is_none_or(|edition| context.index_edition() == Some(edition))
         {
+            log::debug!("event=kept_answer");
             return Ok(Arc::clone(&kept.answer));
         }
 

@@ -10,6 +10,7 @@ use super::memory::Room;
 use super::root::{FileKey, Located};
 use super::stamp::Stamp;
 use super::{AccessError, Content, Loaded, Workspace};
+use crate::base::text::quoted;
 use crate::import::Options;
 use crate::model::Detail;
 
@@ -102,6 +103,7 @@ impl Workspace {
         let content = if let Some(content) = known {
             content
         } else {
+            log::debug!("event=read path={}", quoted(located.given));
             let options = Options { detail, ..Options::default() };
             Arc::new(Content::read_for_agent(loaded, options, self.now())?)
         };

@@ -42,7 +42,7 @@ pub use source::{Opened, Source};
 pub use state::FilesState;
 pub use survey::{Survey, SurveyedFile, survey};
 pub use target::{Contents, MISSING_FOLDER, Target};
-pub use walk::{joined, matching_files, stands_for_many};
+pub use walk::{joined, matching_files, stands_for_many, walk};
 
 use crate::base::digest::Hashing;
 use crate::base::time::{Clock, Timestamp};

@@ -99,6 +99,29 @@ fn sixty_four_clients_at_once_get_what_stdio_answers() {
 }
 
 #[test]
+fn clients_that_open_one_cold_file_at_once_read_it_once_within_a_tight_budget() {
+    let folder = Folder::new();
+    let requirements = (0..20_000).map(|number| failed(&format!("rule-{number}"), json!({})));
+    folder.write_json("scan.json", &results(requirements));
+    // One reading takes more than half of this, so the others have to wait for it.
+    let settings = [("HDF_MCP_WORK_BYTES", "20MB"), ("HDF_MCP_LOG_LEVEL", "debug")];
+    let mut server = Listening::start(folder.path(), &settings);
+    let all_connected = &Barrier::new(8);
+    thread::scope(|scope| {
+        for mut wire in [(); 8].map(|()| server.connect()) {
+            scope.spawn(move || {
+                all_connected.wait();
+                let found = call(&mut wire, "hdf_query", &json!({"source": "scan.json"}));
+                assert_eq!(found["structuredContent"]["total"], 20_000, "{found}");
+            });
+        }
+    });
+    server.child.kill().unwrap();
+    let log = std::io::read_to_string(&mut server.log).unwrap();
+    assert_eq!(log.matches("event=read ").count(), 1, "{log}");
+}
+
+#[test]
 fn more_idle_and_slow_connections_than_there_are_seats_hold_up_nobody() {
     let server = Listening::start(&fixtures(), &[]);
     let stalls = [String::new(), head(&["Content-Length: 40"]) + "{", "POST /m".to_owned()];

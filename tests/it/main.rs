@@ -21,16 +21,20 @@ mod corpus;
 mod diff;
 mod export;
 mod files;
+mod fleets;
 mod folders;
 mod formats;
 mod gate;
 mod http;
 mod identities;
 mod insight;
+#[cfg(unix)]
+mod interruption;
 #[cfg(feature = "knowledge")]
 mod knowledge;
 mod layers;
 mod limits;
+mod long_rules;
 mod open_inspect;
 mod overrides;
 mod properties;

@@ -12,6 +12,7 @@ use crate::model::DocType;
 use crate::ops::Notice;
 use crate::ops::author::{self, Authored, DocumentKind, Item, Request};
 use crate::ops::sources::{NamedSource, require_type, require_valid};
+use crate::workspace::{stands_for_many, walk};
 
 /// Make a package that lists files with their checksums
 #[derive(clap::Args)]
@@ -37,7 +38,7 @@ pub struct Build {
     #[arg(long, group = "contents", value_name = "FILE")]
     plan: Option<String>,
 
-    /// HDF results
+    /// HDF results, as files, folders or globs
     #[arg(long, group = "contents", value_name = "FILE", num_args = 1..)]
     results: Vec<String>,
 
@@ -57,7 +58,7 @@ pub struct Build {
     #[arg(long, group = "contents", value_name = "FILE", num_args = 1..)]
     bom: Vec<String>,
 
-    /// Any other file, as raw-log, ecs, ocsf, cyclonedx, spdx or x-<name>; may be repeated
+    /// Any other file or folder, as raw-log, ecs, ocsf, cyclonedx, spdx or x-<name>; may be repeated
     #[arg(long, value_name = "FORMAT=FILE", value_parser = format_and_file)]
     external: Vec<(String, String)>,
 }
@@ -97,8 +98,12 @@ impl Build {
         }
         let mut external_evidence = Vec::new();
         for (format, path) in &self.external {
-            external_evidence.push(item(&ExternalEntry { format, uri: self.reference_to(path)? })?);
+            for path in files_behind(shell, std::slice::from_ref(path))? {
+                external_evidence
+                    .push(item(&ExternalEntry { format, uri: self.reference_to(&path)? })?);
+            }
         }
+        let external_count = external_evidence.len();
         let own_name = Path::new(&self.output).file_stem().unwrap_or_default().to_string_lossy();
         let plan_reference =
             self.plan.as_deref().map(|path| self.reference_to(path)).transpose()?;
@@ -119,7 +124,7 @@ impl Build {
         }
         shell.write(&product, Some(&self.output), &shell.inputs(inputs))?;
 
-        let (output, external_count) = (&self.output, self.external.len());
+        let output = &self.output;
         let files = counted(item_count + external_count, "file");
         report(Tone::Good, "✓ ", format_args!("{output}: {files}, each with its checksum"));
         report_notices(&notices);
@@ -140,13 +145,13 @@ impl Build {
         ];
         let mut items = Vec::new();
         for (doc_type, paths) in documents {
-            for path in paths {
+            for path in &files_behind(shell, paths)? {
                 let uri = self.reference_to(path)?;
                 require_hdf(shell, path, doc_type)?;
                 items.push(item(&ContentEntry { r#type: format!("hdf-{doc_type}"), uri })?);
             }
         }
-        for path in &self.bom {
+        for path in &files_behind(shell, &self.bom)? {
             items.push(item(&ContentEntry {
                 r#type: "bom".to_owned(),
                 uri: self.reference_to(path)?,
@@ -173,6 +178,25 @@ impl Build {
         })?;
         Ok(below.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/"))
     }
+}
+
+/// The paths, with every file of a folder or a glob in its place. A package must lack none of them.
+fn files_behind(shell: &Shell, paths: &[String]) -> Result<Vec<String>, CliError> {
+    let mut files = Vec::new();
+    for path in paths {
+        if !stands_for_many(&shell.files, path) {
+            files.push(path.clone());
+            continue;
+        }
+        let walked = walk(&shell.files, path)?;
+        if walked.paths.is_empty() || walked.is_partial || !walked.closed_folders.is_empty() {
+            let problem =
+                format!("{} has no files, or not all can be listed; name them", quoted(path));
+            return Err(CliError::Failed(problem));
+        }
+        files.extend(walked.paths);
+    }
+    Ok(files)
 }
 
 /// A package says what each of its documents is, and other programs rely on that.

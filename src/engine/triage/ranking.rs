@@ -118,7 +118,7 @@ impl<'a> Triage<'a> {
             let advice = if self.evidence.index_has_kev() {
                 ""
             } else {
-                " The knowledge index has no KEV feed; `hdf kb sync all` loads it."
+                " The knowledge index has no KEV feed; `hdf kb sync kev` loads it."
             };
             remarks
                 .push(format!("Where exploitation is unknown, that does not mean safe.{advice}"));

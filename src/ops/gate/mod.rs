@@ -11,8 +11,9 @@ pub use self::reason::{Reason, ReasonKind};
 use super::search::{Inputs, Question, history_notices, incomplete_scans};
 use super::threshold::{Thresholds, Verdict};
 use super::{Error, Notice};
+use crate::engine::scoped_finding::ScopedFinding;
 use crate::engine::search::{History, Scopes, repeated_scans};
-use crate::model::Severity;
+use crate::model::{Severity, Status};
 
 pub struct Gate {
     /// Its filter narrows which findings can fail the gate.
@@ -85,6 +86,14 @@ impl Gate {
         let admits_any = open.iter().any(|it| filter.admits_finding(it, &scopes.current));
         if reasons.is_empty() && !open.is_empty() && !admits_any {
             notices.push(Notice::FilteredOut(open.len()));
+        }
+        let is_unreviewed = |it: &&ScopedFinding<'_>| {
+            let is_severe = |least| it.severity().is_at_least(least);
+            it.status() == Status::NotReviewed && self.fail_on.is_some_and(is_severe)
+        };
+        let unreviewed = findings.iter().filter(is_unreviewed).count();
+        if reasons.is_empty() && unreviewed > 0 {
+            notices.push(Notice::NotReviewed(unreviewed));
         }
         Ok(Outcome { reasons, allowed, picked, changes, thresholds, notices })
     }

@@ -149,7 +149,13 @@ pub fn add(files: &dyn Files, request: &Request<'_>) -> Result<Added, Error> {
     overrides[position..].rotate_left(1);
     let (lapsed, live): (Vec<_>, Vec<_>) =
         overrides.into_iter().partition(|&it| has_lapsed(it, now));
-    let matched_finding_count = count_matches(&scans, &live, now)?;
+    let matched = matched_by_last(&scans, &live, now)?;
+    let passes = matched.iter().filter(|it| it.reported_status() == Status::Passed);
+    // An override of a requirement that also has failures leaves its passes alone.
+    let passes = passes.filter(|it| it.requirement().results().failing() == 0).count();
+    if passes > 0 && status.is_some_and(|status| status != Status::Passed) {
+        notices.push(Notice::PassesOverridden(passes));
+    }
     let (mut closed, closes_a_twin) = closed_by_last(&scans, &live, now, &mut notices)?;
     if request.is_for_twin && reach.closes && closed.is_empty() {
         return Err(refusal("no twin of that finding is open; leave out --twin to renew"));
@@ -173,7 +179,7 @@ pub fn add(files: &dyn Files, request: &Request<'_>) -> Result<Added, Error> {
         r#override: number,
         requirement_id,
         expires_at,
-        matched_finding_count,
+        matched_finding_count: matched.len(),
         closed,
         notices,
     })
@@ -206,26 +212,26 @@ fn status_of(request: &Request<'_>) -> Result<Option<Status>, Error> {
     }
 }
 
-/// How many findings the last of the overrides reaches. It is an error if it matches nothing.
-fn count_matches(
-    scans: &[(&Opened, &Document)],
+/// The findings that the last of the overrides reaches. It is an error if it matches nothing.
+fn matched_by_last<'d>(
+    scans: &[(&Opened, &'d Document)],
     overrides: &[Override<'_>],
     now: Timestamp,
-) -> Result<usize, Error> {
+) -> Result<Vec<Finding<'d>>, Error> {
     let mut matcher = Matcher::new(&[overrides.to_vec()], None, now);
     let is_last = |position: usize| position + 1 == overrides.len();
-    let mut count = 0;
+    let mut findings = Vec::new();
     for (_, results) in scans {
         let found = matcher.matches_in(results, now).map_err(too_large)?;
-        count +=
-            found.iter().filter(|it| is_last(it.entry)).map(|it| it.findings.len()).sum::<usize>();
+        findings
+            .extend(found.into_iter().filter(|it| is_last(it.entry)).flat_map(|it| it.findings));
     }
     match matcher.unmatched().find(|&(position, _)| is_last(position)) {
         Some((position, miss)) => {
             let id = quoted(matcher.entry(position).requirement_id());
             Err(refusal(&format!("{id} matches nothing: {}", miss.why())))
         }
-        None => Ok(count),
+        None => Ok(findings),
     }
 }
 

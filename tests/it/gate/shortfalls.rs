@@ -102,3 +102,18 @@ fn a_refusal_or_a_wrapped_report_beside_a_clean_scan_fails_the_gate() {
         assert_eq!(gate(&folder, "scans").code, 1, "{beside}");
     }
 }
+
+#[test]
+fn a_pass_says_what_nobody_has_reviewed() {
+    let checks = [requirement("a", 0.7, &["passed"]), requirement("b", 0.7, &["notReviewed"])];
+    let run = gated(&results(checks));
+    assert!(run.code == 0 && run.stderr.contains("Nobody has reviewed 1 check"), "{}", run.stderr);
+}
+
+#[test]
+fn a_scanner_that_rates_nothing_fails_at_any_severity() {
+    for name in ["nikto.json", "hipcheck.json"] {
+        let run = gate(&Folder::with_fixtures(&[name]), &format!("{name} --fail-on critical"));
+        assert_eq!(run.code, 1, "{}{}", run.stdout, run.stderr);
+    }
+}

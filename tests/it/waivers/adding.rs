@@ -122,3 +122,17 @@ fn a_file_without_a_chain_stays_usable() {
     add(&folder, "w.json", "--id CVE-2021-44228 --type waiver", 0).says("no chain");
     run(&folder, "amend verify w.json", 0).says("3 overrides, none expired, no chain");
 }
+
+#[test]
+fn a_waiver_for_all_hosts_says_that_it_takes_passes_away() {
+    let folder = Folder::new();
+    for (host, status) in [("web", "passed"), ("db", "failed")] {
+        folder.write_json(
+            &format!("scans/{host}.json"),
+            &results([requirement("a", 0.5, &[status])]),
+        );
+    }
+    let words = format!("amend add w.yaml --results scans --id a --type waiver {DECISION}");
+    run(&folder, &words, 0).says("takes the pass from 1 finding");
+    run(&folder, "show scans a --index 1", 0).says("passed");
+}

@@ -134,6 +134,7 @@ fn requirement<'a>(test: &RuleRecords<'_, Record<Entry<'a>>>, tree: &'a Tree) ->
     let words = references().flat_map(|text| text.split([' ', ',']));
     Requirement::automated(first.id)
         .title(first.msg)
+        .rated(None)
         .weaknesses(references().filter(|text| text.contains("CWE")))
         .nist_or(&nist_of_nikto_test(first.id), Fallback::StaticAnalysis.controls())
         .cci_from_nist()

@@ -128,6 +128,7 @@ impl<'a> Analysis<'a> {
         let finding = Finding::new(status, first_of([self.policy_expr]).unwrap_or(name), time);
         Ok(Requirement::automated(name)
             .title(Some(name))
+            .rated(None)
             .describe("default", self.message)
             .describe("check", self.policy_expr)
             .nist(controls_of(name))
