@@ -3,6 +3,8 @@ WORKDIR /source
 COPY . .
 # `--small` leaves the knowledge index out.
 ARG VARIANT=""
+# For `hdf --version`, since .git is not copied.
+ARG HDF_COMMIT=""
 RUN binary=$(container/build ${VARIANT:+"$VARIANT"}) \
     && install -D --mode=755 "$binary" /image/hdf \
     && install -D --mode=644 /etc/ssl/certs/ca-certificates.crt /image/etc/ssl/certs/ca-certificates.crt \

@@ -1,5 +1,5 @@
-//! The library behind the `hdf` binary. Its interface is the command line and MCP; [`run`] is all that
-//! is public.
+//! The library behind the `hdf` binary. Its interface is the command line and MCP; [`run`] and
+//! [`run_built_from`] are all that is public.
 //!
 //! Imports point one way: `cli` → `replay` → `tools` → `server` → `ops` → `workspace`, `knowledge` →
 //! `import` → `export` → `engine` → `model` → `input` → `base`. `docs/architecture.md` says what each layer knows.
@@ -23,4 +23,4 @@ mod testing;
 mod tools;
 mod workspace;
 
-pub use cli::run;
+pub use cli::{run, run_built_from};

@@ -1,8 +1,9 @@
 //! The `hdf` binary.
 
 mod allocator;
+mod commit;
 
 fn main() -> std::process::ExitCode {
     allocator::release_large_blocks();
-    hdf_mcp::run()
+    hdf_mcp::run_built_from(commit::commit())
 }

@@ -23,3 +23,45 @@ pub fn corpus() -> std::path::PathBuf {
     std::env::var_os("HDF_CORPUS")
         .map_or_else(|| concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/corpus").into(), Into::into)
 }
+
+/// A file of the repository.
+pub fn path_of(name: &str) -> std::path::PathBuf {
+    std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(name)
+}
+
+/// Checks that a generated file has this text. With `UPDATE_DOCS` set, it is written first.
+#[track_caller]
+pub fn assert_generated(name: &str, text: &str) {
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        std::fs::write(path_of(name), text).unwrap();
+    }
+    let found = std::fs::read_to_string(path_of(name)).unwrap();
+    assert!(found == text, "{name} is out of date: run UPDATE_DOCS=1 cargo test the_manual");
+}
+
+/// Checks that a page has these tables, in this order, each between the two comments that mark one.
+#[track_caller]
+pub fn assert_tables(page: &str, tables: &[String]) {
+    const START: &str =
+        "<!-- This table is generated from the registry: UPDATE_DOCS=1 cargo test the_manual -->\n";
+    const END: &str = "<!-- End of the table -->";
+
+    let text = std::fs::read_to_string(path_of(page)).unwrap();
+    let parts: Vec<_> = text.split(START).collect();
+    assert_eq!(parts.len() - 1, tables.len(), "{page} needs this line before each table: {START}");
+    let mut current = parts[0].to_owned();
+    for (part, table) in parts[1..].iter().zip(tables) {
+        let (_, prose) = part.split_once(END).unwrap_or_else(|| panic!("{page} lacks {END}"));
+        current.extend([START, table, END, prose]);
+    }
+    assert_generated(page, &current);
+}
+
+/// One line of a Markdown table.
+#[cfg(feature = "knowledge")]
+pub fn table_row(cells: &[&str]) -> String {
+    format!(
+        "| {} |\n",
+        cells.iter().map(|cell| cell.replace('|', "\\|")).collect::<Vec<_>>().join(" | ")
+    )
+}

@@ -11,8 +11,8 @@ use crate::revision::Revision;
 /// the payload in every mode.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum ContentMode {
-    /// `Both` for the clients known to show the model only the text and for an HTTP request that
-    /// names no client, and otherwise `Structured`.
+    /// `Structured` for the clients known to show their model `structuredContent`, and `Both` for
+    /// any other, so that no model is left without the payload.
     #[default]
     Auto,
     /// In `structuredContent`, with the gist as the text.
@@ -26,18 +26,22 @@ pub enum ContentMode {
 /// What a client's name tells us about the part of a result that its model sees.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Client {
-    ShowsTextOnly,
-    /// An HTTP request that names no client, and so may come from one that shows only the text.
-    Anonymous,
+    ShowsStructuredContent,
+    /// Any other client, and one that gives no name. Its model may see only the text.
     Other,
 }
 
 impl Client {
+    /// A name belongs here only if the client's own source or documentation says that it passes
+    /// `structuredContent` to its model. An SDK's default name never does, since many programs share it.
     pub fn named(name: &str) -> Self {
         match name {
-            "claude-ai" | "cursor-vscode" | "gemini-cli-mcp-client" | "opencode" => {
-                Self::ShowsTextOnly
-            }
+            // "Return structured data" in the documentation of the Claude Agent SDK.
+            "claude-code"
+            // `FunctionCallOutputPayload` in `codex-rs/protocol/src/models.rs`.
+            | "codex-mcp-client"
+            // `McpToolImplementation` in `mcpLanguageModelToolContribution.ts`.
+            | "Visual Studio Code" => Self::ShowsStructuredContent,
             _ => Self::Other,
         }
     }
@@ -57,7 +61,7 @@ impl ContentMode {
             Self::Text => Delivery::Text,
             Self::Both => Delivery::Both,
             _ if !revision.has_structured_content() => Delivery::Both,
-            Self::Auto if client != Client::Other => Delivery::Both,
+            Self::Auto if client == Client::Other => Delivery::Both,
             Self::Auto | Self::Structured => Delivery::Structured,
         }
     }

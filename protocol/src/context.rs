@@ -83,7 +83,7 @@ impl DefaultTerms {
         match self {
             Self::Handshake(context) => Ok(*context),
             Self::Headers(mirror) => {
-                Ok(Context { revision: mirror.revision()?, client: Client::Anonymous })
+                Ok(Context { revision: mirror.revision()?, client: Client::Other })
             }
         }
     }
@@ -97,10 +97,9 @@ impl DefaultTerms {
 
     fn client(&self, era: Era) -> Client {
         match (self, era) {
-            (Self::Headers(_), _) => Client::Anonymous,
             (Self::Handshake(context), Era::Legacy) => context.client,
-            // A modern request may draw nothing from earlier ones.
-            (Self::Handshake(_), Era::Modern) => Client::Other,
+            // Neither a modern request nor one over HTTP may draw anything from earlier ones.
+            (Self::Handshake(_), Era::Modern) | (Self::Headers(_), _) => Client::Other,
         }
     }
 }

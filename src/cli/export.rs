@@ -88,7 +88,7 @@ fn after_help(is_long: bool) -> String {
     format!("{help}\n{EXAMPLES}")
 }
 
-fn made_from(format: &Format) -> &'static str {
+pub(super) fn made_from(format: &Format) -> &'static str {
     match format.writer {
         Writer::Results { split: Split::ByHost, .. } => "Scans, a file for each host",
         Writer::Results { selects: Selects::Open, .. } => "Open findings",

@@ -24,6 +24,7 @@ use crate::workspace::{Files, Identity, Role};
 /// Check documents against their schema; exit 1 if any is invalid
 #[derive(clap::Args)]
 #[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
+#[command(after_help = "Example:\n  hdf validate results.json waivers.json --strict")]
 pub struct Validate {
     #[command(subcommand)]
     command: Option<Subcommand>,

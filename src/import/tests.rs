@@ -155,7 +155,6 @@ fn no_converter_takes_another_format_for_a_clean_scan() {
 
 #[test]
 fn the_manual_lists_the_registry() {
-    const END: &str = "<!-- End of the table -->";
     assert!(ALL.is_sorted_by(|a, b| a.name < b.name));
     let row = |converter: &&Converter| {
         let names: Vec<_> = [converter.name]
@@ -174,13 +173,5 @@ fn the_manual_lists_the_registry() {
         .to_owned()
         + &ALL.iter().map(row).collect::<String>();
 
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/formats.md");
-    let page = std::fs::read_to_string(path).unwrap();
-    let current =
-        [&page[..page.find("| Name |").unwrap()], &table, &page[page.find(END).unwrap()..]]
-            .concat();
-    if std::env::var_os("UPDATE_DOCS").is_some() {
-        std::fs::write(path, &current).unwrap();
-    }
-    assert!(std::fs::read_to_string(path).unwrap() == current, "run this test with UPDATE_DOCS=1");
+    crate::testing::assert_tables("docs/formats.md", &[table]);
 }

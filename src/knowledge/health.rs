@@ -121,6 +121,17 @@ impl Store {
     }
 }
 
+impl Source {
+    /// Whether it was not retrieved lately. The feed's own date may be older still.
+    pub fn is_stale(&self, now: Timestamp) -> bool {
+        self.age_hours(now).is_some_and(|hours| hours > FRESH_HOURS)
+    }
+
+    fn age_hours(&self, now: Timestamp) -> Option<i64> {
+        self.retrieved_at.map(|then| now.duration_since(then).as_hours().max(0))
+    }
+}
+
 impl Health {
     fn of(source: &Source, expected_minimum: usize, now: Timestamp) -> Self {
         let integrity = match source.records {
@@ -128,9 +139,12 @@ impl Health {
             records if records < expected_minimum => "degraded",
             _ => "healthy",
         };
-        let age_hours = source.retrieved_at.map(|then| now.duration_since(then).as_hours().max(0));
-        let freshness = age_hours
-            .map_or("unknown", |hours| if hours <= FRESH_HOURS { "fresh" } else { "stale" });
+        let age_hours = source.age_hours(now);
+        let freshness = match age_hours {
+            None => "unknown",
+            Some(_) if source.is_stale(now) => "stale",
+            Some(_) => "fresh",
+        };
         Self {
             source: source.source,
             records: source.records,

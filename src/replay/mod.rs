@@ -78,7 +78,7 @@ impl Request<'_> {
         created: &[PathBuf],
         report: &mut Report,
     ) -> Result<(), String> {
-        let header = connection.header.clone();
+        let header = connection.effective_header();
         let root = self.root_of(&header, folder)?;
         let start = connection.steps.iter().find_map(|step| step.at).unwrap_or(self.now);
         let needs_copy = header.settings.writes || !self.command.is_empty();

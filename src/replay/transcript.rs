@@ -2,6 +2,7 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::base::time::{self, Timestamp, Zone};
@@ -97,8 +98,8 @@ pub struct Line<'a> {
 }
 
 impl Header {
-    pub fn new(root: String, settings: Settings) -> Self {
-        Self { hdf_transcript: VERSION, root: Some(root), settings, ..Self::default() }
+    pub fn new(root: Option<String>, settings: Settings) -> Self {
+        Self { hdf_transcript: VERSION, root, settings, ..Self::default() }
     }
 
     /// `None` for a line that is no header.
@@ -109,6 +110,32 @@ impl Header {
             hdf_transcript: u32,
         }
         serde_json::from_str::<Versioned>(line).ok().map(|it| it.hdf_transcript)
+    }
+}
+
+impl Connection {
+    /// The header, with the settings that give the recorded replies.
+    ///
+    /// In the first release, `auto` sent a gist to clients that now get the payload as text. A
+    /// connection that got only gists is played as `structured`, so that they are still compared.
+    pub fn effective_header(&self) -> Header {
+        let mut header = self.header.clone();
+        let mode = header.settings.content.as_deref().map_or("auto", str::trim);
+        let texts: Vec<_> = self.steps.iter().filter_map(Step::text_beside_payload).collect();
+        let are_gists = !texts.is_empty() && texts.iter().all(|text| !text.starts_with('{'));
+        if mode.eq_ignore_ascii_case("auto") && are_gists {
+            header.settings.content = Some("structured".to_owned());
+        }
+        header
+    }
+}
+
+impl Step {
+    /// The text of a reply that has `structuredContent`: a gist, or the payload again.
+    fn text_beside_payload(&self) -> Option<String> {
+        let reply: Value = self.reply.as_ref()?.get().parse().ok()?;
+        reply.pointer("/result/structuredContent")?;
+        Some(reply.pointer("/result/content/0/text")?.as_str()?.to_owned())
     }
 }
 

@@ -16,9 +16,9 @@ const MAX_TEXT_BYTES: usize = 5 << 20;
 #[derive(Clone, Copy)]
 pub struct Parameter {
     pub name: &'static str,
-    kind: Kind,
-    description: &'static str,
-    required: bool,
+    pub kind: Kind,
+    pub description: &'static str,
+    pub required: bool,
     is_listed: bool,
 }
 

@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::base::text::clip;
 use crate::base::vocabulary::vocabulary;
 use crate::engine::filter::FilterError;
-use crate::workspace::{AccessError, InvalidProduct};
+use crate::workspace::{AccessError, InvalidProduct, NO_ROOT};
 
 vocabulary! {
     /// A condition of a file, a document or the knowledge index.
@@ -75,6 +75,11 @@ impl ToolError {
     pub fn of_access(error: &AccessError, argument: &str) -> Self {
         let coded = |code, next_call: String| Self::coded(code, error.to_string(), next_call);
         match error {
+            AccessError::Denied { path, why: NO_ROOT } => {
+                let next_call = "Have the user set HDF_MCP_ROOT to the folder of the scans, in this \
+                    server's entry in the client's settings. `hdf mcp config` prints such an entry.";
+                coded(Code::PathDenied, next_call.to_owned()).detail("path", path)
+            }
             AccessError::Denied { path, .. } => {
                 coded(Code::PathDenied, format!("Give {argument} a path inside HDF_MCP_ROOT."))
                     .detail("path", path)

@@ -63,7 +63,8 @@ impl Service for Session {
     }
 
     fn tools(&self) -> Vec<hdf_mcp_protocol::Tool> {
-        self.server.tools.iter().map(|tool| tool.definition()).collect()
+        let Server { context, tools } = &self.server;
+        tools.iter().map(|tool| tool.definition(context.writes_enabled)).collect()
     }
 
     fn call_tool(

@@ -17,6 +17,9 @@ use crate::workspace::Limits;
 #[derive(Debug, Clone)]
 pub struct Settings {
     pub root: PathBuf,
+    /// False if nobody named a root and the working directory is the top of a file system. Some
+    /// clients start their servers there, and their users do not mean to share the whole disk.
+    pub has_root: bool,
     pub limits: Limits,
     pub writes_enabled: bool,
     pub log_level: LevelFilter,
@@ -42,7 +45,9 @@ pub struct HttpSettings {
     pub token: Option<BearerToken>,
 }
 
-const MEGABYTE: usize = 1 << 20;
+pub const MEGABYTE: usize = 1 << 20;
+
+pub const DEFAULT_CACHE_BYTES: usize = 256 * MEGABYTE;
 
 /// What a message may hold besides a document of the largest size.
 const MESSAGE_ALLOWANCE: usize = 4 * MEGABYTE;
@@ -66,14 +71,14 @@ impl Settings {
         let content_name = if flags.content.is_some() { "--content" } else { "HDF_MCP_CONTENT" };
         let content = flags.content.or_else(|| text("HDF_MCP_CONTENT"));
         let log_level = text("HDF_MCP_LOG_LEVEL");
+        let root = variable("HDF_MCP_ROOT").filter(|root| !root.is_empty());
         Ok(Self {
-            root: variable("HDF_MCP_ROOT")
-                .filter(|root| !root.is_empty())
-                .unwrap_or_else(|| ".".into())
-                .into(),
+            has_root: root.is_some()
+                || std::env::current_dir().is_ok_and(|here| here.parent().is_some()),
+            root: root.unwrap_or_else(|| ".".into()).into(),
             limits: Limits {
                 max_size: size("HDF_MCP_MAX_SIZE", 50 * MEGABYTE)?,
-                cache_bytes: size("HDF_MCP_CACHE_BYTES", 256 * MEGABYTE)?,
+                cache_bytes: size("HDF_MCP_CACHE_BYTES", DEFAULT_CACHE_BYTES)?,
             },
             // Anything but a clear yes leaves writing off.
             writes_enabled: text("HDF_MCP_ENABLE_WRITES").is_some_and(|word| {
@@ -138,6 +143,16 @@ impl HttpSettings {
             token: token.transpose()?,
         })
     }
+}
+
+/// A cache with room for a file of this size. A parsed document takes up to about twice its file.
+pub fn cache_bytes_for(file_bytes: usize) -> usize {
+    file_bytes.saturating_mul(2)
+}
+
+/// A size as its variable takes it, rounded up to whole megabytes.
+pub fn megabytes(bytes: usize) -> String {
+    format!("{}MB", bytes.div_ceil(MEGABYTE))
 }
 
 /// Blank is the same as unset, and case does not matter.

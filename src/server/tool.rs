@@ -31,7 +31,8 @@ pub struct Tool {
 pub const READ_ONLY: Annotations =
     Annotations { read_only: true, destructive: false, idempotent: true, open_world: false };
 
-pub const WRITES: Annotations = Annotations { read_only: false, ..READ_ONLY };
+/// Given `overwrite`, such a tool replaces a file.
+pub const WRITES: Annotations = Annotations { read_only: false, destructive: true, ..READ_ONLY };
 
 /// What all calls share.
 pub struct Context {
@@ -99,7 +100,7 @@ impl Tool {
         return (self.run)(context, arguments);
     }
 
-    pub fn definition(&self) -> hdf_mcp_protocol::Tool {
+    pub fn definition(&self, writes_enabled: bool) -> hdf_mcp_protocol::Tool {
         let properties: Map<_, _> = self
             .always_returns
             .iter()
@@ -113,8 +114,17 @@ impl Tool {
             input_schema: Kind::Object(self.parameters).schema(),
             output_schema: (!required.is_empty())
                 .then(|| json!({"type": "object", "properties": properties, "required": required})),
-            annotations: self.annotations,
+            annotations: if writes_enabled && self.can_overwrite() {
+                WRITES
+            } else {
+                self.annotations
+            },
         }
+    }
+
+    /// `hdf_diff` is a read tool, but it too can replace a file once the write gate is open.
+    fn can_overwrite(&self) -> bool {
+        self.parameters.iter().any(|parameter| parameter.name == "overwrite")
     }
 
     fn is_selected_by(&self, word: &str) -> bool {

@@ -19,8 +19,9 @@ pub fn assemble(
     variable: impl Fn(&str) -> Option<OsString>,
 ) -> Result<Server, SettingError> {
     let tools = tool::select(super::ALL, &settings.tools)?;
+    let workspace = Workspace::new(settings.root.clone(), settings.limits, clock);
     let context = Context {
-        workspace: Workspace::new(settings.root.clone(), settings.limits, clock),
+        workspace: if settings.has_root { workspace } else { workspace.without_root() },
         writes_enabled: settings.writes_enabled
             && tools.iter().any(|tool| !tool.annotations.read_only),
         reports: Reports::default(),

@@ -19,6 +19,9 @@ mod overview;
 mod query;
 mod search;
 mod shared;
+#[cfg(test)]
+#[cfg(feature = "knowledge")]
+mod tests;
 mod triage;
 mod validate;
 

@@ -31,8 +31,8 @@ pub use identify::{Identity, Role};
 use journal::Journal;
 pub use loaded::Loaded;
 pub use product::{InvalidProduct, Product};
-pub use root::FileKey;
 use root::Root;
+pub use root::{FileKey, NO_ROOT};
 pub use source::{Opened, Source};
 use stamp::Stamp;
 pub use survey::{Survey, SurveyedFile, survey};
@@ -61,6 +61,13 @@ impl Workspace {
     pub fn new(root: PathBuf, limits: Limits, clock: Clock) -> Self {
         let cache = Arc::new(Mutex::new(Cache::new(limits.cache_bytes)));
         Self { root: Root::new(root), limits, cache, clock, journal: Journal::default() }
+    }
+
+    /// This workspace with every path refused. Documents in memory still open by their handles.
+    #[must_use]
+    pub fn without_root(mut self) -> Self {
+        self.root.is_absent = true;
+        self
     }
 
     /// This workspace narrowed to the folder of one file, for following the references in that file.

@@ -17,7 +17,12 @@ pub struct Root {
     top: PathBuf,
     /// A folder beneath `top` that paths are confined to instead.
     inner: Option<PathBuf>,
+    /// No folder was chosen, so every path is refused.
+    pub is_absent: bool,
 }
+
+pub const NO_ROOT: &str = "cannot be reached, because the server has no root folder: \
+    HDF_MCP_ROOT is not set, and it was started at the top of a file system";
 
 /// A place beneath the root, and what is there.
 pub struct Located<'a> {
@@ -34,7 +39,7 @@ pub struct FileKey(#[cfg(unix)] (u64, u64), #[cfg(not(unix))] PathBuf);
 
 impl Root {
     pub fn new(path: PathBuf) -> Self {
-        Self { top: std::path::absolute(&path).unwrap_or(path), inner: None }
+        Self { top: std::path::absolute(&path).unwrap_or(path), inner: None, is_absent: false }
     }
 
     /// A root that is the folder of this file.
@@ -43,11 +48,15 @@ impl Root {
         Ok(Self {
             top: self.top.clone(),
             inner: Some(self.inner.clone().unwrap_or_else(|| ".".into()).join(folder)),
+            is_absent: self.is_absent,
         })
     }
 
     pub fn locate<'a>(&self, given: &'a str) -> Result<Located<'a>, AccessError> {
         let denied = |why| AccessError::Denied { path: given.to_owned(), why };
+        if self.is_absent {
+            return Err(denied(NO_ROOT));
+        }
         if serde_json::to_string(given).map_or(true, |escaped| escaped.len() > MAX_PATH_BYTES) {
             return Err(denied("is too long for a path"));
         }

@@ -22,7 +22,9 @@ fn groups(server: &mut Server, arguments: Value) -> Vec<(String, u64)> {
 
 #[test]
 fn counts_use_the_saf_names_and_leave_out_zero_severities() {
-    let result = Server::on_fixtures().result("hdf_compliance", json!({"source": "results.json"}));
+    let result = Server::on_fixtures()
+        .with_gists()
+        .result("hdf_compliance", json!({"source": "results.json"}));
     let answer = &result["structuredContent"];
     assert_eq!(answer["compliance"].to_string(), "60");
     assert_eq!(answer["agentOverrides"], json!({"count": 0, "complianceDelta": 0}));
@@ -114,8 +116,8 @@ fn the_agent_s_share_is_what_would_change_without_it() {
 
 #[test]
 fn nothing_to_score_is_said_in_the_payload_and_the_gist() {
-    let (_folder, mut server) = Folder::serving(&results([requirement("x", 0.0, &["passed"])]));
-    let result = server.result("hdf_compliance", json!({"source": "doc.json"}));
+    let (_folder, server) = Folder::serving(&results([requirement("x", 0.0, &["passed"])]));
+    let result = server.with_gists().result("hdf_compliance", json!({"source": "doc.json"}));
     assert_mentions(&result["structuredContent"]["notice"], &["Nothing is scored"]);
     assert_mentions(&result["content"][0]["text"], &["Nothing to score"]);
 }

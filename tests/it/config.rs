@@ -51,6 +51,7 @@ fn each_entry_starts_a_server_on_the_root_whatever_its_name() {
     for (client, key, transport, file) in [
         ("claude-code", "mcpServers", Some("stdio"), ".mcp.json"),
         ("claude-desktop", "mcpServers", None, "claude_desktop_config.json"),
+        ("cline", "mcpServers", None, "cline_mcp_settings.json"),
         ("codex", "mcp_servers", None, ".codex/config.toml"),
         ("cursor", "mcpServers", Some("stdio"), ".cursor/mcp.json"),
         ("vscode", "servers", Some("stdio"), ".vscode/mcp.json"),
@@ -76,6 +77,7 @@ fn flags_reach_the_server() {
 }
 
 #[test]
+#[cfg(feature = "knowledge")]
 fn the_folders_come_from_the_environment_but_permission_to_write_does_not() {
     let folder = Folder::new();
     folder.write("scans/a.json", "{}");
@@ -85,20 +87,84 @@ fn the_folders_come_from_the_environment_but_permission_to_write_does_not() {
     let here = folder.path().canonicalize().unwrap();
     assert_eq!(
         json!(entry.env),
-        json!({"HDF_KB_DIR": here.join("kb"), "HDF_MCP_ROOT": here.join("scans")})
+        json!({
+            "HDF_KB_DIR": here.join("kb"), "HDF_MCP_ROOT": here.join("scans"),
+            "HDF_MCP_MAX_SIZE": "512MB", "HDF_MCP_CACHE_BYTES": "1024MB",
+        })
     );
+}
+
+#[test]
+fn the_cache_matches_the_size_limit_unless_the_user_has_chosen() {
+    let folder = Folder::new();
+    for (max_size, cache_bytes, expected) in [
+        (" ", "", ["512MB", "1024MB"]),
+        ("2GB", "", ["2GB", "4096MB"]),
+        ("1000", "", ["1000", "256MB"]),
+        ("", "64MB", ["512MB", "64MB"]),
+    ] {
+        let variables = [("HDF_MCP_MAX_SIZE", max_size), ("HDF_MCP_CACHE_BYTES", cache_bytes)];
+        let (entry, _) = printed(config(&folder, &["cline"]).envs(variables), "mcpServers");
+        assert_eq!(variables.map(|(name, _)| &entry.env[name]), expected);
+    }
+}
+
+#[test]
+#[cfg(feature = "knowledge")]
+fn a_client_that_passes_on_no_variables_finds_the_default_index() {
+    let folder = Folder::new();
+    let home = [("HOME", folder.path())];
+    let mut import = hdf();
+    import.envs(home).args(["kb", "import"]).arg(fixtures().join("feeds/cve.json"));
+    assert!(import.output().unwrap().status.success());
+    let (entry, _) = printed(config(&folder, &["cursor"]).envs(home), "mcpServers");
+    assert_eq!(entry.launch().call("index_status", json!({}))["records"], 1);
+}
+
+#[test]
+#[cfg(feature = "knowledge")]
+fn network_settings_are_passed_on_and_secrets_are_only_named() {
+    let folder = Folder::new();
+    let plain = [
+        ("https_proxy", "http://proxy.example:3128"),
+        ("NO_PROXY", "localhost,.example"),
+        ("HDF_KB_MIRROR", "https://mirror.example/feeds"),
+        ("HELIX_URL", "http://helix.example:47474"),
+        ("HDF_KB_PULL_INTERVAL", "60"),
+    ];
+    let mut command = config(&folder, &["codex"]);
+    let (entry, note) = printed(command.envs(plain).env("SSL_CERT_FILE", "ca.pem"), "mcp_servers");
+    for (name, value) in plain {
+        assert_eq!(entry.env[&name.to_uppercase()], value);
+    }
+    assert!(std::path::Path::new(&entry.env["HDF_KB_CA_FILE"]).is_absolute());
+    assert!(!note.contains("secret"), "{note}");
+
+    let secret = [
+        ("HTTPS_PROXY", "http://dana:hunter2@proxy.example:3128"),
+        ("ALL_PROXY", "hunter2@proxy.example:3128"),
+        ("HDF_KB_MIRROR", "https://mirror.example/feeds?key=hunter2"),
+        ("HELIX_URL", "https://dana:hunter2@helix.example"),
+        ("HELIX_API_KEY", "hunter2"),
+        ("GITHUB_TOKEN", "hunter2"),
+    ];
+    let (entry, note) = printed(config(&folder, &["codex"]).envs(secret), "mcp_servers");
+    assert!(!format!("{:?} {note}", entry.env).contains("hunter2"), "{note}");
+    assert_mentions(&note.into(), &secret.map(|(name, _)| name));
 }
 
 #[test]
 fn an_entry_that_would_not_work_is_not_printed() {
     let folder = Folder::new();
-    for (arguments, remedy) in [
-        (&["emacs"][..], "claude-desktop"),
-        (&["codex", "--root", "missing"], "--root"),
-        (&["codex", "--tools", "hdf_qeury"], "hdf_query"),
-        (&["codex", "--content", "json"], "structured"),
+    let (here, top) = (folder.path(), folder.path().ancestors().last().unwrap());
+    for (start, arguments, remedy) in [
+        (here, &["emacs"][..], "claude-desktop"),
+        (here, &["codex", "--root", "missing"], "--root"),
+        (top, &["codex"], "--root"),
+        (here, &["codex", "--tools", "hdf_qeury"], "hdf_query"),
+        (here, &["codex", "--content", "json"], "structured"),
     ] {
-        let output = config(&folder, arguments).output().unwrap();
+        let output = config(&folder, arguments).current_dir(start).output().unwrap();
         assert_eq!((output.status.code(), &output.stdout[..]), (Some(2), &b""[..]));
         assert!(String::from_utf8_lossy(&output.stderr).contains(remedy), "{arguments:?}");
     }

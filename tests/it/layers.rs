@@ -166,6 +166,7 @@ fn find_sources(folder: &Path, module: &[String], files: &mut BTreeMap<ItemPath,
         match stem {
             // These are test code, and the binary, which is a crate of its own.
             "tests" | "testing" | "fuzzing" | "main" | "allocator" => {}
+            "commit" if module.is_empty() => {}
             _ if path.is_dir() => find_sources(&path, &child, files),
             _ if path.extension().is_none_or(|extension| extension != "rs") => {}
             "mod" | "lib" => drop(files.insert(module.to_vec(), path)),

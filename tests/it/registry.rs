@@ -24,12 +24,10 @@ fn assert_portable(schema: &Value) {
 }
 
 #[test]
-fn every_tool_is_well_named_annotated_portable_and_in_the_manual() {
+fn every_tool_is_well_named_annotated_and_portable() {
     let tools = tools("all");
     let names: Vec<_> = tools.iter().map(|tool| tool["name"].as_str().unwrap()).collect();
     assert!(names.is_sorted_by(|a, b| a < b), "{names:?}");
-    let manual = std::fs::read_to_string(repository().join("docs/tools.md")).unwrap();
-    let filters = std::fs::read_to_string(repository().join("docs/filters.md")).unwrap();
     for (tool, name) in tools.iter().zip(names) {
         assert!(
             name.len() <= 32 && name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_'),
@@ -44,20 +42,25 @@ fn every_tool_is_well_named_annotated_portable_and_in_the_manual() {
             (tool["outputSchema"]["type"] == "object") != (name == "get_cve")
                 && tool["outputSchema"].get("additionalProperties").is_none()
         );
-        let entry = manual
-            .split("\n## ")
-            .find(|section| section.starts_with(&format!("`{name}`")))
-            .expect(name);
-        for argument in tool["inputSchema"]["properties"].as_object().unwrap().keys() {
-            let is_its_filter = |row: &str| {
-                row.starts_with(&format!("| `{argument}` |")) && row.contains(&format!("`{name}`"))
-            };
-            assert!(
-                entry.contains(&format!("`{argument}`")) || filters.lines().any(is_its_filter),
-                "the manual's {name} lacks {argument}"
-            );
-        }
     }
+}
+
+#[test]
+fn a_tool_that_can_replace_a_file_says_so() {
+    let flagged = |writes, selection| {
+        let variables = [("HDF_MCP_ENABLE_WRITES", writes), ("HDF_MCP_TOOLS", selection)];
+        let mut listing = Server::start(&fixtures(), &variables).request("tools/list", json!({}));
+        let tools = listing["result"]["tools"].as_array_mut().unwrap();
+        tools.retain(|tool| tool["annotations"]["destructiveHint"] == true);
+        assert!(tools.iter().all(|tool| tool["annotations"]["readOnlyHint"] == false));
+        column(&listing["result"]["tools"], "name").join(" ")
+    };
+    assert_eq!(
+        flagged("1", "all"),
+        "hdf_apply_amendment hdf_author hdf_convert hdf_diff hdf_export"
+    );
+    assert_eq!(flagged("0", "all"), "hdf_apply_amendment hdf_author hdf_convert hdf_export");
+    assert_eq!(flagged("1", "read"), "");
 }
 
 #[test]

@@ -156,7 +156,13 @@ fn its_tools_are_still_offered_and_accept_all_that_they_did() {
     for old in read_json(release().join("tools.json")).as_array().unwrap() {
         let name = old["name"].as_str().unwrap();
         let new = tools.iter().find(|tool| tool["name"] == name).expect(name);
-        assert_eq!(new["annotations"], old["annotations"], "{name}");
+        let mut annotations = old["annotations"].clone();
+        // The release did not own up to it that `overwrite` replaces a file.
+        if old["inputSchema"]["properties"].get("overwrite").is_some() {
+            annotations =
+                merged(annotations, json!({"readOnlyHint": false, "destructiveHint": true}));
+        }
+        assert_eq!(new["annotations"], annotations, "{name}");
         assert_accepts_as_much(&new["inputSchema"], &old["inputSchema"], name);
         // A reply has to fit the schema that its reader was written for.
         let (old, new) = (&old["outputSchema"], &new["outputSchema"]);

@@ -120,9 +120,24 @@ fn a_changed_answer_fails_with_its_path_until_it_is_updated() {
 }
 
 #[test]
+fn gists_that_the_default_once_gave_are_still_compared() {
+    let recording = Recording::new();
+    let mut server = recording.record(&[("HDF_MCP_CONTENT", "structured")]);
+    server.call("hdf_compliance", json!({"source": "results.json"}));
+    drop(server);
+    recording.edit(r#","content":"structured""#, "");
+    recording.assert_replays(&[], true, &["1 matched"]);
+    recording.assert_replays(&OWN_BINARY, true, &["1 matched"]);
+    recording.edit("60.00% compliant", "61.00% compliant");
+    recording.assert_replays(&[], false, &["/result/content/0/text"]);
+}
+
+#[test]
 fn a_subset_allows_more_members_and_a_mask_any_value() {
     let recording = Recording::new();
-    recording.record(&[]).call("hdf_query", json!({"source": "grype.json", "limit": 1}));
+    recording
+        .record(&[("HDF_MCP_CONTENT", "structured")])
+        .call("hdf_query", json!({"source": "grype.json", "limit": 1}));
     recording.edit(r#""distinctIds":4,"#, "");
     recording.assert_replays(&[], false, &["distinctIds\n      expected nothing"]);
     recording.assert_replays(&["--subset"], true, &[]);

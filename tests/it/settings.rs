@@ -47,6 +47,7 @@ fn the_content_mode_decides_where_the_payload_goes() {
     for (flag, client, in_text, structured) in [
         ("auto", "claude-code", false, true),
         ("auto", "claude-ai", true, true),
+        ("auto", "a-new-client", true, true),
         ("structured", "claude-ai", false, true),
         ("both", "claude-code", true, true),
         ("text", "claude-code", true, false),

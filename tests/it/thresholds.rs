@@ -47,6 +47,7 @@ rules: [{where: {status: [failed, error], poams: none-valid}, max: 0}]";
 #[test]
 fn a_failure_names_the_controls_behind_it_and_the_gist_has_the_verdict() {
     let result = Server::on_fixtures()
+        .with_gists()
         .result("hdf_compliance", json!({"source": "results.json", "threshold": "threshold.yml"}));
     let offenders = json!([{"failure": 0, "count": 2, "controls": ["SSH-01", "WEB-02"]}, {"failure": 1, "count": 1, "controls": ["SSH-01"]}]);
     assert_eq!(result["structuredContent"]["thresholdVerdict"]["offenders"], offenders);

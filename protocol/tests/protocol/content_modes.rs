@@ -34,7 +34,7 @@ fn check(mode: ContentMode, revisions: &[&str], name: &str, expected: &Value) {
 
 #[test]
 fn an_explicit_mode_holds_for_every_client() {
-    for name in ["tester", "claude-ai"] {
+    for name in ["tester", "claude-code"] {
         check(Structured, &WITH_STRUCTURED_CONTENT, name, &structured());
         check(Both, &REVISIONS, name, &both());
         check(Text, &REVISIONS, name, &text());
@@ -42,29 +42,29 @@ fn an_explicit_mode_holds_for_every_client() {
 }
 
 #[test]
-fn auto_repeats_the_payload_only_for_clients_that_show_text_alone() {
-    for name in ["claude-ai", "cursor-vscode", "gemini-cli-mcp-client", "opencode"] {
-        check(Auto, &REVISIONS, name, &both());
-    }
-    for name in ["claude-code", "tester", ""] {
+fn auto_leaves_the_payload_out_of_the_text_only_for_clients_known_to_show_the_other_half() {
+    for name in ["claude-code", "codex-mcp-client", "Visual Studio Code"] {
         check(Auto, &WITH_STRUCTURED_CONTENT, name, &structured());
     }
-    assert_eq!(echo(Client::new()), structured());
+    for name in ["claude-ai", "cursor-vscode", "gemini-cli-mcp-client", "mcp", "tester", ""] {
+        check(Auto, &REVISIONS, name, &both());
+    }
+    assert_eq!(echo(Client::new()), both());
 }
 
 #[test]
 fn the_text_carries_the_payload_in_revisions_without_structured_content() {
     for mode in [Auto, Structured] {
-        check(mode, &["2025-03-26", "2024-11-05"], "tester", &both());
+        check(mode, &["2025-03-26", "2024-11-05"], "claude-code", &both());
     }
 }
 
 #[test]
 fn a_modern_request_does_not_inherit_the_client_of_a_handshake() {
-    let mut client = Client::new().introduced(NEWEST_LEGACY, "claude-ai");
+    let mut client = Client::new().introduced(NEWEST_LEGACY, "claude-code");
     let call = json!({"name": "echo", "arguments": {"n": 1}, "_meta": meta(MODERN)});
-    assert_eq!(common_members(client.result("tools/call", call)), structured());
-    assert_eq!(echo(client), both());
+    assert_eq!(common_members(client.result("tools/call", call)), both());
+    assert_eq!(echo(client), structured());
 }
 
 #[test]

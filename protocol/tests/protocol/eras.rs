@@ -105,7 +105,7 @@ fn an_unsupported_version_is_answered_with_the_supported_ones() {
 
 #[test]
 fn a_legacy_version_in_meta_is_served_by_its_own_rules_for_that_request() {
-    let mut client = Client::speaking(NEWEST_LEGACY);
+    let mut client = Client::new().introduced(NEWEST_LEGACY, "claude-code");
     let params = json!({"name": "echo", "_meta": {VERSION_KEY: "2024-11-05"}});
     let result = client.result("tools/call", params);
     assert_eq!(result["content"][0]["text"], "{}");

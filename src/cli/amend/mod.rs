@@ -9,6 +9,7 @@ use super::{CliError, Exit};
 
 /// Work with amendments: waivers, attestations and other overrides
 #[derive(clap::Subcommand)]
+#[command(after_help = "Example:\n  hdf amend list waivers.yaml --results reports/")]
 pub enum Amend {
     Add(add::Add),
     List(review::List),

@@ -19,11 +19,16 @@ use crate::ops::evidence_package::{
 
 /// Make an evidence package, or look into one
 #[derive(clap::Subcommand)]
+#[command(after_help = "Example:\n  hdf evidence verify audit/package.json")]
 pub enum Evidence {
     Build(Box<build::Build>),
     /// Check a package's checksums, and that it has results for all of its plan; exit 1 if not
+    #[command(
+        after_help = "Example:\n  hdf evidence verify audit/package.json --require-checksums"
+    )]
     Verify(PackageFlags),
     /// List what a package holds
+    #[command(after_help = "Example:\n  hdf evidence info audit/package.json")]
     Info {
         /// Verify it instead, as `hdf evidence verify` does
         #[arg(long)]

@@ -22,6 +22,9 @@ use crate::workspace::AccessError;
 
 /// Load feeds from files, each told by its content; plain, zipped or gzipped
 #[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  hdf kb import known_exploited_vulnerabilities.json epss_scores-current.csv.gz"
+)]
 pub struct Import {
     /// CVE records, CWE, CAPEC, ATT&CK, ASVS, KEV or EPSS
     #[arg(required = true, value_name = "FILE")]
@@ -33,6 +36,7 @@ pub struct Import {
 
 /// Download feeds; for CVEs, the whole list at first and then what changed
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  hdf kb sync kev")]
 pub struct SyncFeeds {
     /// cve, cwe, asvs, capec, attack, kev, epss or all
     #[arg(default_value = "all")]
@@ -50,6 +54,7 @@ pub struct SyncFeeds {
 
 /// Download the CVE records that changed last
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  hdf kb backfill --limit 2000")]
 pub struct Backfill {
     /// How many
     #[arg(long, default_value_t = 500, value_parser = clap::value_parser!(u32).range(1..))]
@@ -61,6 +66,7 @@ pub struct Backfill {
 
 /// The daily job: sync every feed, and note how it went for `status`
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  hdf kb refresh --every 24h")]
 pub struct Refresh {
     /// Repeat for ever at this interval, such as 24h or 90m
     #[arg(long, value_name = "INTERVAL", value_parser = interval)]

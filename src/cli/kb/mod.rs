@@ -19,14 +19,18 @@ pub enum Kb {
     Backfill(fill::Backfill),
     Refresh(fill::Refresh),
     /// Upload to HelixDB what the index has and the database lacks
+    #[command(after_help = "Example:\n  HELIX_URL=http://localhost:47474 hdf kb push")]
     Push(share::Share),
     /// Download from HelixDB what the database has and the index lacks
+    #[command(after_help = "Example:\n  HELIX_URL=http://localhost:47474 hdf kb pull")]
     Pull(share::Share),
     /// Show how full and how fresh the index is
+    #[command(after_help = "Example:\n  hdf kb status --json")]
     Status,
     Search(read::Search),
     Know(read::Know),
     /// Delete the index
+    #[command(after_help = "Example:\n  hdf kb reset")]
     Reset,
 }
 
@@ -39,7 +43,11 @@ Environment:
   GITHUB_TOKEN    Sent to GitHub's API alone, for a higher rate limit
   HELIX_URL       A HelixDB to share the index through; every sync and import also writes there
   HELIX_API_KEY   Its key, if it needs one
-  HTTPS_PROXY, HTTP_PROXY, ALL_PROXY and NO_PROXY are honoured.";
+  HTTPS_PROXY, HTTP_PROXY, ALL_PROXY and NO_PROXY are honoured.
+
+Examples:
+  hdf kb sync
+  hdf kb search log4shell";
 
 impl Kb {
     pub fn run(self, shell: &Shell) -> Result<Exit, CliError> {

@@ -13,6 +13,7 @@ use crate::ops::knowledge::search::{Query, Results, cve_filter, search_catalogue
 
 /// Search the CVEs; exit 1 if none matches
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  hdf kb search openssl --kev --min-cvss 7")]
 pub struct Search {
     #[command(flatten)]
     words: Words,
@@ -29,6 +30,7 @@ pub struct Search {
 
 /// Search CWE, ASVS, CAPEC and ATT&CK; exit 1 if nothing matches
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  hdf kb know 'sql injection' --source cwe")]
 pub struct Know {
     #[command(flatten)]
     words: Words,

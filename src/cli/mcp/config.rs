@@ -1,11 +1,12 @@
 //! `hdf mcp config`: the entry that makes a client start this server.
 
 use std::collections::BTreeMap;
-use std::path::{self, Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::Serialize;
 
 use super::offer::{Offer, environment};
+use super::variables::{Variables, absolute};
 use crate::base::text::quoted;
 use crate::base::time::Clock;
 use crate::cli::paint::Tone;
@@ -15,6 +16,8 @@ use crate::server::settings::Settings;
 use crate::tools::assemble;
 
 /// Print the entry that adds this server to a client
+///
+/// It has this shell's limits, index folder and network settings, but no secret.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  hdf mcp config cursor --root ~/scans --tools read")]
 pub struct Config {
@@ -37,6 +40,7 @@ pub struct Config {
 enum Client {
     ClaudeCode,
     ClaudeDesktop,
+    Cline,
     Codex,
     Cursor,
     #[value(alias = "vs-code")]
@@ -65,40 +69,46 @@ enum JsonFile {
 
 impl Config {
     pub fn run(self) -> Result<Exit, CliError> {
-        let entry = self.entry()?;
+        let Variables { env, secrets } = self.variables()?;
+        let entry = self.entry(env)?;
         let typed = |entry| Entry { transport: Some("stdio"), ..entry };
         match self.client {
             Client::ClaudeCode | Client::Cursor => {
                 print_json(&JsonFile::McpServers { hdf: typed(entry) })
             }
-            Client::ClaudeDesktop | Client::GeminiCli => {
+            Client::ClaudeDesktop | Client::Cline | Client::GeminiCli => {
                 print_json(&JsonFile::McpServers { hdf: entry })
             }
             Client::Vscode => print_json(&JsonFile::Servers { hdf: typed(entry) }),
             Client::Codex => entry.toml_lines().iter().try_for_each(print_line),
         }?;
         report(Tone::Warning, "note: ", format_args!("merge this into {}", self.client.file()));
+        if !secrets.is_empty() {
+            let names = secrets.join(", ");
+            let advice = "if the server needs one, add it to `env` in a file that you do not share";
+            report(Tone::Warning, "note: ", format_args!("left out as secret: {names}; {advice}"));
+        }
         Ok(Exit::SUCCESS)
     }
 
-    fn entry(&self) -> Result<Entry, CliError> {
+    fn variables(&self) -> Result<Variables, CliError> {
         // A client hides why a server would not start, so a wrong flag is reported here.
         let settings = Settings::read(self.offer.flags(), environment)?;
         assemble(&settings, Clock::system(), environment)?;
+        if self.root.is_none() && !settings.has_root {
+            let problem = "the top of a file system is no root for the server";
+            return Err(CliError::Usage(format!("{problem}: give the scans' folder with --root")));
+        }
         let root = self.root.as_ref().unwrap_or(&settings.root);
         if !root.is_dir() {
             let root = quoted(&root.to_string_lossy());
             return Err(CliError::Usage(format!("{root} is not a folder: give one with --root")));
         }
 
-        let mut env = BTreeMap::from([("HDF_MCP_ROOT", absolute(root)?)]);
-        if self.enable_writes {
-            env.insert("HDF_MCP_ENABLE_WRITES", "1".to_owned());
-        }
-        // Clients pass on few variables, and the server should find the index that this shell filled.
-        if let Some(index) = environment("HDF_KB_DIR").filter(|folder| !folder.is_empty()) {
-            env.insert("HDF_KB_DIR", absolute(index.as_ref())?);
-        }
+        Variables::for_client(root, settings.limits, self.enable_writes)
+    }
+
+    fn entry(&self, env: BTreeMap<&'static str, String>) -> Result<Entry, CliError> {
         let mut args = vec!["mcp".to_owned()];
         for (flag, value) in [("--tools", &self.offer.tools), ("--content", &self.offer.content)] {
             args.extend(value.iter().flat_map(|value| [flag.to_owned(), value.clone()]));
@@ -112,6 +122,9 @@ impl Client {
         match self {
             Self::ClaudeCode => ".mcp.json in your project",
             Self::ClaudeDesktop => "claude_desktop_config.json (Settings, Developer, Edit Config)",
+            Self::Cline => {
+                "cline_mcp_settings.json (MCP Servers, Configure, Configure MCP Servers)"
+            }
             Self::Codex => "~/.codex/config.toml",
             Self::Cursor => ".cursor/mcp.json in your project, or ~/.cursor/mcp.json",
             Self::Vscode => ".vscode/mcp.json in your project",
@@ -145,13 +158,4 @@ fn toml_string(text: &str) -> String {
         _ => format!("\\U{:08X}", u32::from(character)),
     });
     format!("\"{}\"", escaped.collect::<String>())
-}
-
-fn absolute(path: &Path) -> Result<String, CliError> {
-    path::absolute(path)?.into_os_string().into_string().map_err(|path| {
-        let path = quoted(&path.to_string_lossy());
-        CliError::Failed(format!(
-            "{path} is not Unicode, so no client's file can hold it: rename it"
-        ))
-    })
 }

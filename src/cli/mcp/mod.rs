@@ -2,8 +2,9 @@
 
 mod config;
 mod http;
-mod offer;
+pub(super) mod offer;
 mod record;
+mod variables;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -52,7 +53,7 @@ enum Command {
 
 const ENVIRONMENT: &str = "\
 Environment:
-  HDF_MCP_ROOT           The folder that every path has to stay in [default: the working directory]
+  HDF_MCP_ROOT           The folder that every path has to stay in [default: the working directory, unless it is /]
   HDF_MCP_ENABLE_WRITES  1, true, yes or on lets tools write files and download feeds [default: off]
   HDF_MCP_MAX_SIZE       The largest input [default: 50MB]
   HDF_MCP_CACHE_BYTES    The memory for cached documents [default: 256MB]
@@ -66,7 +67,10 @@ With --http:
   MCP_ALLOWED_HOSTS      The names that Host and Origin may have [default: localhost,127.0.0.1,[::1]]
   MCP_AUTH_TOKEN         The bearer token that /mcp demands [default: none]
 
-`hdf kb --help` has the variables of the knowledge index.";
+`hdf kb --help` has the variables of the knowledge index.
+
+Example:
+  HDF_MCP_ROOT=scans hdf mcp --tools read,insight";
 
 impl Mcp {
     pub fn run(self) -> Result<Exit, CliError> {
@@ -124,7 +128,11 @@ fn log_start(settings: &Settings, server: &Server) {
     if let Some(now) = settings.now {
         log::warn!("event=fixed_clock now={now} msg=\"HDF_MCP_NOW is set, so no override lapses\"");
     }
-    if !settings.root.is_dir() {
+    if !settings.has_root {
+        log::warn!(
+            "event=no_root msg=\"HDF_MCP_ROOT is not set and the working directory is the top of a file system, so every path is refused\""
+        );
+    } else if !settings.root.is_dir() {
         log::warn!(
             "event=no_root root={root} msg=\"HDF_MCP_ROOT is not a folder, so every path is refused until it is one\""
         );

@@ -87,7 +87,7 @@ pub fn header(transcript: &Path, settings: &Settings, flags: Flags) -> Header {
         max_size: given(None, "HDF_MCP_MAX_SIZE"),
         cache_bytes: given(None, "HDF_MCP_CACHE_BYTES"),
     };
-    Header::new(root.to_string_lossy().into_owned(), recorded)
+    Header::new(settings.has_root.then(|| root.to_string_lossy().into_owned()), recorded)
 }
 
 fn relative_root(transcript: &Path, root: &Path) -> Option<PathBuf> {

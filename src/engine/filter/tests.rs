@@ -2,6 +2,7 @@ use std::collections::HashSet;
 
 use super::field::{Field, Front, MissingData};
 use super::table::FIELDS;
+use crate::testing::assert_tables;
 
 #[test]
 fn no_two_filters_share_a_name_or_a_position() {
@@ -41,18 +42,5 @@ fn the_manual_lists_every_filter() {
         }
     }
 
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/filters.md");
-    let page = std::fs::read_to_string(path).unwrap();
-    let current = with_table(&with_table(&page, &picks), &gaps);
-    if std::env::var_os("UPDATE_DOCS").is_some() {
-        std::fs::write(path, &current).unwrap();
-    }
-    assert!(std::fs::read_to_string(path).unwrap() == current, "run this test with UPDATE_DOCS=1");
-}
-
-/// Replaces the page's table that has the same heading row.
-fn with_table(page: &str, table: &str) -> String {
-    let (before, rest) = page.split_at(page.find(table.lines().next().unwrap()).unwrap());
-    let after = &rest[rest.find("\n\n").unwrap() + 1..];
-    [before, table, after].concat()
+    assert_tables("docs/filters.md", &[picks, gaps]);
 }

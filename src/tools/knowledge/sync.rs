@@ -14,7 +14,9 @@ use crate::server::error::{Code, ToolError};
 use crate::server::tool::{Context, Reply, WRITES};
 use crate::server::write::Preview;
 
-pub(super) const DOWNLOADS: Annotations = Annotations { open_world: true, ..WRITES };
+/// A download changes only the index, and none of the user's files.
+pub(super) const DOWNLOADS: Annotations =
+    Annotations { open_world: true, destructive: false, ..WRITES };
 
 /// With the time to index what has come, this stays inside the 60 s that clients wait.
 const TIME_LIMIT: Duration = Duration::from_secs(45);

@@ -8,7 +8,6 @@ mod filtered;
 mod fleets;
 mod html;
 mod legacy;
-mod manual;
 mod oscal;
 mod sarif;
 mod secrets;

@@ -38,6 +38,13 @@ impl Server {
         Self::start(&fixtures(), &[])
     }
 
+    /// Makes this a client that is sent a gist as the text of each reply.
+    pub fn with_gists(mut self) -> Self {
+        let client = json!({"name": "claude-code", "version": "1"});
+        self.request("initialize", json!({"protocolVersion": "2025-11-25", "clientInfo": client}));
+        self
+    }
+
     pub fn start(root: &Path, environment: &[(&str, &str)]) -> Self {
         Self::spawn(hdf().arg("mcp").env("HDF_MCP_ROOT", root).envs(environment.iter().copied()))
     }

@@ -130,10 +130,10 @@ fn a_call_that_names_no_client_has_the_payload_in_its_text() {
     let mut wire = server.connect();
     let echo = json!({"name": "echo", "arguments": {"a": 1}});
     let mut named = meta(MODERN);
-    named[CLIENT_KEY] = json!({"name": "tester", "version": "1"});
+    named[CLIENT_KEY] = json!({"name": "claude-code", "version": "1"});
     let routed = [IS_MODERN, CALLS, "Mcp-Name: echo"];
 
-    wire.ask(post(&[], &legacy("initialize", &handshake(NEWEST_LEGACY, "tester"))));
+    wire.ask(post(&[], &legacy("initialize", &handshake(NEWEST_LEGACY, "claude-code"))));
     for (request, text) in [
         (post(&[IS_LEGACY], &legacy("tools/call", &echo)), r#"{"a":1}"#),
         (post(&routed, &modern("tools/call", echo.clone())), r#"{"a":1}"#),
