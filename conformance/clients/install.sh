@@ -3,6 +3,8 @@
 # Each does nothing while what it installed is up to date.
 
 venv=$(cd ../.. && pwd)/target/conformance-venv
+# LangChain needs an older Python SDK than the one that is checked.
+frameworks_venv=$(cd ../.. && pwd)/target/frameworks-venv
 newer_node=$(cd ../.. && pwd)/target/conformance-node
 
 install_node_packages() {
@@ -29,10 +31,17 @@ install_node_22() {
     echo "$newer_node/bin/node"
 }
 
-# Takes the name of a requirements file.
+# Takes the name of a requirements file, and the virtual environment if it is not the usual one.
 install_python_packages() {
-    cmp -s "$1" "$venv/$1" && return
-    [[ -x $venv/bin/python ]] || python3 -m venv "$venv"
-    "$venv/bin/python" -m pip install --quiet --disable-pip-version-check --requirement "$1"
-    cp "$1" "$venv/$1"
+    local place=${2:-$venv}
+    cmp -s "$1" "$place/$1" && return
+    [[ -x $place/bin/python ]] || python3 -m venv "$place"
+    "$place/bin/python" -m pip install --quiet --disable-pip-version-check --requirement "$1" &&
+        cp "$1" "$place/$1"
+}
+
+# Prints the path of a Python that has the agent frameworks.
+install_frameworks() {
+    install_python_packages requirements-frameworks.txt "$frameworks_venv" >&2 || return
+    echo "$frameworks_venv/bin/python"
 }

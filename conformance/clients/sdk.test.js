@@ -3,14 +3,11 @@
 
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
-import { readFileSync } from "node:fs";
-import path from "node:path";
 import { test } from "node:test";
 
 import { execute } from "./execute.js";
+import { assertContains, calls, reads } from "./plan.js";
 import { overHttp, revisions, server } from "./server.js";
-
-const { calls, reads } = JSON.parse(readFileSync(path.join(import.meta.dirname, "calls.json")));
 
 const clients = [
   { name: "TypeScript 1.x", driver: ["node", "drivers/typescript.js", "1"], eras: ["legacy"] },
@@ -75,26 +72,4 @@ function checkRead({ uri, expect }, result, resources) {
   );
   assertContains(result.contents, [{ uri, mimeType: "application/json" }]);
   assertContains(JSON.parse(result.contents[0].text), expect);
-}
-
-/** Objects may have members that `expected` does not mention. Arrays have to match in length. */
-function assertContains(actual, expected) {
-  assert.deepEqual(narrow(actual, expected), expected);
-}
-
-/** Drops from `actual` the members that `expected` does not mention, for a readable diff. */
-function narrow(actual, expected) {
-  if (Array.isArray(actual) && Array.isArray(expected)) {
-    return actual.map((item, index) => narrow(item, expected[index]));
-  }
-  if (isObject(actual) && isObject(expected)) {
-    return Object.fromEntries(
-      Object.keys(expected).map((key) => [key, narrow(actual[key], expected[key])]),
-    );
-  }
-  return actual;
-}
-
-function isObject(value) {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
