@@ -36,8 +36,8 @@ use loading::{Desks, peak_bytes};
 pub use memory::MOST_WAITING;
 use memory::{Account, Budget};
 pub use product::{InvalidProduct, Product};
-pub use root::FileKey;
 use root::Root;
+pub use root::{FileKey, NO_ROOT};
 pub use source::{Opened, Source};
 pub use state::FilesState;
 pub use survey::{Survey, SurveyedFile, survey};
@@ -87,6 +87,13 @@ impl Workspace {
     #[must_use]
     pub fn for_call(&self) -> Self {
         Self { account: self.account.another(), ..self.clone() }
+    }
+
+    /// This workspace with every path refused. Documents in memory still open by their handles.
+    #[must_use]
+    pub fn without_root(mut self) -> Self {
+        self.root.is_absent = true;
+        self
     }
 
     /// This workspace narrowed to the folder of one file, for following the references in that file.
