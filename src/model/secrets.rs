@@ -1,5 +1,9 @@
 //! Telling the rules that find secrets. What they quote is neither repeated nor hashed.
 
+use std::sync::LazyLock;
+
+use aho_corasick::AhoCorasick;
+
 use super::Requirement;
 use super::identifiers::cwe_numbers;
 use crate::input::json::Node;
@@ -22,8 +26,11 @@ const SECRET_WORDS: [&str; 10] = [
 /// Whether a rule with this name or label finds secrets. Errs towards yes, which costs only the
 /// source that the rule quotes.
 pub fn names_secret(name: &str) -> bool {
-    let name = name.to_ascii_lowercase().replace('_', "-");
-    SECRET_WORDS.iter().any(|word| name.contains(word))
+    static FINDER: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
+        let spellings = SECRET_WORDS.iter().flat_map(|word| [word.to_string(), word.replace('-', "_")]);
+        AhoCorasick::builder().ascii_case_insensitive(true).build(spellings).ok()
+    });
+    FINDER.as_ref().is_none_or(|finder| finder.is_match(name))
 }
 
 /// Whether the text names a CWE that is about secrets.

@@ -82,11 +82,16 @@ fn shares_of(contents: Contents<'_>) -> Vec<Share<'_>> {
         }
         shared_out = end;
         match (built, shares.last_mut()) {
-            (Some(built), Some(Share::Built(share))) if share.len() < SHARE => share.push(built),
+            (Some(built), Some(Share::Built(share))) if work_in(share) < SHARE => share.push(built),
             (built, _) => shares.extend(built.map(|built| Share::Built(vec![built]))),
         }
     }
     shares
+}
+
+/// A rule with many findings takes as long as many rules with one.
+fn work_in(requirements: &[Requirement<'_>]) -> usize {
+    requirements.iter().map(|it| it.findings.len().max(1)).sum()
 }
 
 impl<'a> Share<'a> {

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use hashbrown::HashSet;
+use hashbrown::{DefaultHashBuilder, HashSet};
 use indexmap::IndexSet;
 
 use super::finding::Finding;
@@ -41,7 +41,8 @@ impl<'a> Folding<'_, 'a> {
         }
 
         let is_about_secrets = requirement.may_quote_secret();
-        let mut packages: IndexSet<Package<'a>> = IndexSet::new();
+        let mut packages: IndexSet<Package<'a>, DefaultHashBuilder> = IndexSet::default();
+        requirement.results.reserve_exact(findings.len());
         let mut rows = String::new();
         for mut finding in findings {
             let own_packages = std::mem::take(&mut finding.packages);

@@ -37,3 +37,19 @@ pub fn group_by<T, K: Hash + Eq>(
 pub fn count_distinct<K: Hash + Eq>(keys: impl IntoIterator<Item = K>) -> usize {
     keys.into_iter().collect::<HashSet<K>>().len()
 }
+
+/// The items in their order, each once.
+pub(super) fn distinct<T: Hash + Eq>(mut items: Vec<T>) -> Vec<T> {
+    /// Up to here, comparing every pair is quicker than hashing.
+    const FEW: usize = 8;
+
+    if items.len() > FEW {
+        return indexmap::IndexSet::<T>::from_iter(items).into_iter().collect();
+    }
+    for position in (1..items.len()).rev() {
+        if items[..position].contains(&items[position]) {
+            items.remove(position);
+        }
+    }
+    items
+}

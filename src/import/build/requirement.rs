@@ -1,11 +1,11 @@
 //! Building a requirement step by step. A step given nothing, or blank text, does nothing.
 
 use hashbrown::HashSet;
-use indexmap::IndexSet;
 
 use super::allowance::owned_bytes;
 use super::controls::{self, Fallback};
 use super::finding::Finding;
+use super::grouping::distinct;
 use super::model::{
     Code, Description, Reference, Requirement, SourceLocation, Tag, TestResult, Text, Time, present,
 };
@@ -112,8 +112,9 @@ impl<'a> Requirement<'a> {
     }
 
     #[must_use]
-    pub fn tag(self, key: &'static str, text: Option<impl Into<Text<'a>>>) -> Self {
-        Self { tags: self.tags.with(key, text), ..self }
+    pub fn tag(mut self, key: &'static str, text: Option<impl Into<Text<'a>>>) -> Self {
+        self.tags.set_text(key, text);
+        self
     }
 
     /// Copies members of the scanner's record as they stand. Each pair is a tag and its member.
@@ -135,9 +136,9 @@ impl<'a> Requirement<'a> {
         key: impl Into<Text<'a>>,
         texts: impl IntoIterator<Item = impl Into<Text<'a>>>,
     ) -> Self {
-        let texts: IndexSet<Text<'a>> = texts.into_iter().map(Into::into).collect();
+        let texts = distinct(texts.into_iter().map(Into::into).collect());
         if !texts.is_empty() {
-            self.tags.set(key, Tag::List(texts.into_iter().collect()));
+            self.tags.set(key, Tag::List(texts));
         }
         self
     }
@@ -145,13 +146,13 @@ impl<'a> Requirement<'a> {
     /// Adds every CWE that the texts name, in any spelling.
     #[must_use]
     pub fn weaknesses(mut self, texts: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        let mut known: IndexSet<String> = self.cwe.into_iter().collect();
+        let mut known = std::mem::take(&mut self.cwe);
         for text in texts {
             let bare = text.as_ref().trim().parse::<u32>().ok().filter(|&number| number > 0);
             known.extend(bare.map(|number| format!("CWE-{number}")));
             known.extend(cwe_numbers(text.as_ref()).map(|number| format!("CWE-{number}")));
         }
-        self.cwe = known.into_iter().collect();
+        self.cwe = distinct(known);
         self
     }
 
@@ -251,15 +252,16 @@ impl<'a> Requirement<'a> {
 
     /// Adds packages, each once.
     #[must_use]
-    pub fn packages(self, packages: impl IntoIterator<Item = Package<'a>>) -> Self {
-        let all = self.affected_packages.into_iter().chain(packages);
-        let all: Vec<_> = all.collect::<IndexSet<_>>().into_iter().collect();
+    pub fn packages(mut self, packages: impl IntoIterator<Item = Package<'a>>) -> Self {
+        self.affected_packages.extend(packages);
+        let all = distinct(std::mem::take(&mut self.affected_packages));
         let later = all.iter().flat_map(|package| {
             let label = package.label();
             package.later_fixes.iter().map(move |fix| format!("{label}@{fix}"))
         });
         let later: Vec<_> = later.collect();
-        Self { affected_packages: all, ..self }.tag_list(LATER_FIXES, later)
+        self.affected_packages = all;
+        self.tag_list(LATER_FIXES, later)
     }
 
     /// Adds ratings of the advisory with this id.
@@ -299,14 +301,19 @@ impl<'a> Requirement<'a> {
 
     #[must_use]
     pub fn findings(mut self, findings: impl IntoIterator<Item = Finding<'a>>) -> Self {
+        let findings = findings.into_iter();
+        // Most have one, and a list would begin with room for four.
+        if self.findings.is_empty() {
+            self.findings.reserve_exact(findings.size_hint().0);
+        }
         self.findings.extend(findings);
         self
     }
 
-    pub(super) fn with_packages(self, packages: IndexSet<Package<'a>>) -> Self {
+    pub(super) fn with_packages(mut self, packages: impl IntoIterator<Item = Package<'a>>) -> Self {
         // Rows refer to packages by position, so the findings' come first.
-        let own = self.affected_packages;
-        Self { affected_packages: Vec::new(), ..self }.packages(packages.into_iter().chain(own))
+        let own = std::mem::take(&mut self.affected_packages);
+        self.packages(packages.into_iter().chain(own))
     }
 
     pub(super) fn owned_bytes(&self) -> usize {

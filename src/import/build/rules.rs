@@ -6,7 +6,8 @@ use super::allowance::Allowance;
 use super::finding::Finding;
 use super::grouping::{Grouped, group_by};
 use super::model::Requirement;
-use crate::import::error::ConvertError;
+use crate::base::parallel;
+use crate::import::{ConvertError, Job};
 
 /// The records of one rule, in the scanner's order.
 pub struct RuleRecords<'r, R> {
@@ -33,20 +34,40 @@ pub fn requirements_by_rule<'a, 'r, R: 'r, K: Hash + Eq>(
     mut finding_of: impl FnMut(&'r R) -> Result<Finding<'a>, ConvertError>,
     mut describe: impl FnMut(&RuleRecords<'r, R>) -> Result<Requirement<'a>, ConvertError>,
 ) -> Result<Vec<Requirement<'a>>, ConvertError> {
-    let requirement_of = |group: Grouped<&'r R>| {
-        let all: Vec<_> = group.iter().copied().collect();
-        let mut findings = Vec::with_capacity(all.len());
-        for record in &all {
-            let finding = finding_of(record)?;
-            allowance.spend(finding.owned_bytes())?;
-            findings.push(finding);
-        }
-        let worst = all[worst_position(&findings)];
-        let requirement = describe(&RuleRecords { first: group.first, worst, all })?;
-        allowance.spend(requirement.owned_bytes())?;
-        Ok(Requirement { findings, ..requirement })
-    };
-    group_by(records, |record| rule_of(record)).map(requirement_of).collect()
+    let rules = group_by(records, |record| rule_of(record));
+    rules.map(|rule| requirement_of(&rule, allowance, &mut finding_of, &mut describe)).collect()
+}
+
+/// [`requirements_by_rule`] on all cores, for a format whose reports can be very large.
+pub fn requirements_by_rule_in_parallel<'a, 'r, R: Sync, K: Hash + Eq>(
+    records: &'r [R],
+    job: &Job,
+    rule_of: impl Fn(&'r R) -> K,
+    finding_of: impl Fn(&'r R) -> Result<Finding<'a>, ConvertError> + Sync,
+    describe: impl Fn(&RuleRecords<'r, R>) -> Result<Requirement<'a>, ConvertError> + Sync,
+) -> Result<Vec<Requirement<'a>>, ConvertError> {
+    let rules = group_by(records, |record| rule_of(record)).collect();
+    let build = |rule| requirement_of(&rule, &job.allowance, &finding_of, &describe);
+    parallel::map(job.input_bytes, rules, build).into_iter().collect()
+}
+
+fn requirement_of<'a, 'r, R>(
+    rule: &Grouped<&'r R>,
+    allowance: &Allowance,
+    mut finding_of: impl FnMut(&'r R) -> Result<Finding<'a>, ConvertError>,
+    mut describe: impl FnMut(&RuleRecords<'r, R>) -> Result<Requirement<'a>, ConvertError>,
+) -> Result<Requirement<'a>, ConvertError> {
+    let all: Vec<_> = rule.iter().copied().collect();
+    let mut findings = Vec::with_capacity(all.len());
+    for record in &all {
+        let finding = finding_of(record)?;
+        allowance.spend(finding.owned_bytes())?;
+        findings.push(finding);
+    }
+    let worst = all[worst_position(&findings)];
+    let requirement = describe(&RuleRecords { first: rule.first, worst, all })?;
+    allowance.spend(requirement.owned_bytes())?;
+    Ok(Requirement { findings, ..requirement })
 }
 
 /// One requirement for each record, for formats in which a record is a rule and its findings at once.

@@ -95,7 +95,7 @@ impl<'a> Node<'a> {
     }
 
     fn present_elements(self) -> impl SeqAccess<'a, Error = ShapeError> {
-        SeqDeserializer::new(self.elements().filter(|node| !node.is_null()))
+        Elements(self.elements())
     }
 
     fn present_members(self) -> impl MapAccess<'a, Error = ShapeError> {
@@ -121,6 +121,24 @@ impl<'a> Node<'a> {
             Some(text) => self.blame(visit_number(without_zero_fraction(text), visitor)),
             None => self.deserialize_any(visitor),
         }
+    }
+}
+
+struct Elements<'a>(super::Elements<'a>);
+
+impl<'a> SeqAccess<'a> for Elements<'a> {
+    type Error = ShapeError;
+
+    fn next_element_seed<T: DeserializeSeed<'a>>(
+        &mut self,
+        seed: T,
+    ) -> Result<Option<T::Value>, ShapeError> {
+        self.0.find(|node| !node.is_null()).map(|node| seed.deserialize(node)).transpose()
+    }
+
+    /// Most lists have one element, and without a hint each would get room for four large structs.
+    fn size_hint(&self) -> Option<usize> {
+        Some(self.0.clone().count())
     }
 }
 

@@ -160,10 +160,23 @@ impl<'a> Node<'a> {
         first.start()..if last.tag() == Tag::String { last.span().end } else { last.start() }
     }
 
-    /// Every string in this value, at any depth. The names of members are among them.
-    pub fn strings(self) -> impl Iterator<Item = &'a str> {
-        let inside = self.id.index()..self.id.index() + self.slot().width();
-        inside.filter_map(move |index| self.tree.node(NodeId::at(index)).as_str())
+    /// The strings in this value, at any depth, that have this byte. The names of members are among them.
+    pub fn strings_with(self, byte: u8) -> impl Iterator<Item = &'a str> {
+        let slots = &self.tree.slots[self.id.index()..][..self.slot().width()];
+        let (text, mut unsearched) = (&self.tree.text, self.around_strings());
+        std::iter::from_fn(move || {
+            loop {
+                let found = memchr::memchr(byte, text.as_bytes().get(unsearched.clone())?)?;
+                let at = unsearched.start + found;
+                let slot = slots[slots.partition_point(|slot| slot.start() <= at) - 1];
+                // Unescaping leaves the old end of a string behind its new one.
+                if slot.tag() == Tag::String && slot.span().contains(&at) {
+                    unsearched.start = slot.span().end;
+                    return text.get(slot.span());
+                }
+                unsearched.start = at + 1;
+            }
+        })
     }
 
     /// Whether this is an array or object with something in it.

@@ -28,6 +28,9 @@ const ENCODED_TRAFFIC: [&str; 8] =
 /// A user's name is shorter than this, and a token that stands in its place is not.
 const SHORTEST_TOKEN: usize = 20;
 
+/// What ends a URL's credentials. A text without it has nothing that [`Wording::Address`] looks for.
+pub const USER_END: u8 = b'@';
+
 /// What a text is, which decides what is looked for in it. Each kind adds to the one before.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Wording {
@@ -102,10 +105,9 @@ fn in_urls(text: &str) -> impl Iterator<Item = Range<usize>> {
     let ends_host =
         |letter: char| letter.is_ascii_whitespace() || matches!(letter, '/' | '"' | '\\');
     // Few texts have an `@`, and that is quicker to learn than to look at each of their links.
-    let has_user = memchr::memchr(b'@', text.as_bytes()).is_some();
-    let searched = if has_user { text } else { "" };
-    memchr::memmem::find_iter(searched.as_bytes(), "://").filter_map(move |at| {
-        let (scheme, rest) = (&text[..at], &text[at + "://".len()..]);
+    let last_user_end = memchr::memrchr(USER_END, text.as_bytes()).unwrap_or_default();
+    memchr::memchr_iter(b':', &text.as_bytes()[..last_user_end]).filter_map(move |at| {
+        let (scheme, rest) = (&text[..at], text[at..].strip_prefix("://")?);
         let (user, host) = rest.split(ends_host).next()?.rsplit_once('@')?;
         // An image is named as in `docker://nginx:1.25@sha256:…`.
         if host.starts_with("sha256:") {

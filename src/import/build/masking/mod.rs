@@ -151,7 +151,7 @@ impl Pass<'_> {
 
     /// A place is part of a fingerprint, so nothing is masked in it but a URL's credentials and query.
     fn place(&self, place: &mut Text<'_>, wording: Wording) {
-        if !place.contains("://") {
+        if self.passes_over(place, wording) || !place.contains("://") {
             return;
         }
         Pass::with(None).text(place, wording);

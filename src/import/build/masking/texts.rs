@@ -10,7 +10,7 @@ use serde::{Serialize, Serializer};
 use serde_json::Value;
 
 use super::blocks;
-use super::credentials::{self, Wording, may_be_in_json};
+use super::credentials::{self, USER_END, Wording, may_be_in_json};
 use super::keys::{Key, SECURE_STRING, has_telling_word};
 use super::settings::{VALUE_NAMES, ends_in_secret_name, is_literal, span_of, value_member};
 use crate::import::build::model::{Code, Text};
@@ -50,6 +50,15 @@ impl<'m> Pass<'m> {
         Self { matched, found: RefCell::default() }
     }
 
+    fn looks_only_for_addresses(&self, wording: Wording) -> bool {
+        self.matched.is_none() && wording == Wording::Address
+    }
+
+    /// Whether a glance shows that the text has no secret.
+    pub(super) fn passes_over(&self, text: &str, wording: Wording) -> bool {
+        self.looks_only_for_addresses(wording) && memchr::memchr(USER_END, text.as_bytes()).is_none()
+    }
+
     fn remember(&self, text: &str, spans: &[Range<usize>]) {
         let values = spans.iter().map(|span| &text[span.clone()]);
         self.found.borrow_mut().extend(values.filter(|it| is_distinctive(it)).map(str::to_owned));
@@ -87,11 +96,7 @@ impl<'m> Pass<'m> {
     pub(super) fn record(&self, code: &mut Code<'_>, wording: Wording) -> Result<(), ConvertError> {
         let may_have_secret = |json: &str| self.matched.is_some() || may_be_in_json(json, wording);
         let masked = match code {
-            // Only addresses are looked for, and those do not depend on what stands around them.
-            Code::Unprinted(record) if self.matched.is_none() && wording == Wording::Address => {
-                if !record.strings().any(may_have_secret) {
-                    return Ok(());
-                }
+            Code::Unprinted(record) if self.looks_only_for_addresses(wording) => {
                 self.masked_tree(*record, wording)?
             }
             Code::Unprinted(record) => {
@@ -141,6 +146,11 @@ impl<'m> Pass<'m> {
     }
 
     fn masked_strings(&self, nodes: &[Node<'_>], wording: Wording) -> HashMap<NodeId, String> {
+        // An address does not depend on what stands around it, so most strings need not be visited.
+        let mut with_user = nodes.iter().flat_map(|node| node.strings_with(USER_END));
+        if self.looks_only_for_addresses(wording) && !with_user.any(|it| may_be_in_json(it, wording)) {
+            return HashMap::new();
+        }
         let mut walk = Walk {
             masking: self,
             wording,
@@ -156,6 +166,9 @@ impl<'m> Pass<'m> {
 
     /// `None` if the text holds no secret.
     fn masked(&self, text: &str, wording: Wording) -> Option<String> {
+        if self.passes_over(text, wording) {
+            return None;
+        }
         let mut spans = credentials::find(text, wording);
         self.remember(text, &spans);
         spans.extend(self.matched.iter().flat_map(|matched| matched.find_words(text)));

@@ -8,7 +8,7 @@ use crate::input::json::Node;
 
 /// An object with free keys, in the order in which they were first set.
 #[derive(Debug, Clone, Default)]
-pub struct Tags<'a>(indexmap::IndexMap<Text<'a>, Tag<'a>>);
+pub struct Tags<'a>(indexmap::IndexMap<Text<'a>, Tag<'a>, hashbrown::DefaultHashBuilder>);
 
 #[derive(Debug, Clone, Serialize)]
 #[serde(untagged)]
@@ -25,16 +25,26 @@ pub enum Tag<'a> {
 
 impl<'a> Tags<'a> {
     pub fn set(&mut self, key: impl Into<Text<'a>>, tag: Tag<'a>) {
+        /// Few requirements have more, and growing one at a time is a good part of building one.
+        const USUAL_COUNT: usize = 12;
+
+        if self.0.is_empty() {
+            self.0.reserve(USUAL_COUNT);
+        }
         self.0.insert(key.into(), tag);
     }
 
     /// Sets a text, unless it is absent or blank.
     #[must_use]
     pub fn with(mut self, key: &'static str, text: Option<impl Into<Text<'a>>>) -> Self {
+        self.set_text(key, text);
+        self
+    }
+
+    pub fn set_text(&mut self, key: &'static str, text: Option<impl Into<Text<'a>>>) {
         if let Some(text) = present(text) {
             self.set(key, Tag::Text(text));
         }
-        self
     }
 
     pub fn extend(&mut self, other: Self) {

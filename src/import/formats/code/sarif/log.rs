@@ -26,7 +26,10 @@ sarif_objects! {
     pub struct Run<'a> {
         /// In version 2.0 this is the driver itself.
         pub tool: Component<'a>,
+        #[serde(rename = "results")]
+        pub unread_results: Option<Vec<NodeId>>,
         /// Absent if the tool did not get as far as looking; empty if it found nothing.
+        #[serde(skip)]
         pub results: Option<Vec<Record<Outcome<'a>>>>,
         pub invocations: Vec<Invocation<'a>>,
         pub artifacts: Vec<Artifact<'a>>,

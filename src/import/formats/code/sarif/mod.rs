@@ -18,20 +18,21 @@ mod scanners;
 mod suppression;
 
 use finding::Match;
-use log::{Log, Run};
+use log::{Log, Outcome, Run};
 use paths::Paths;
 use rating::Rating;
 use rules::Rules;
 use scanners::Scanner;
 
+use crate::base::parallel;
 use crate::base::text::non_blank;
 use crate::import::build::{
-    Baseline, Requirement, Results, Text, Time, Tool, entries, present, requirements_by_rule,
+    Baseline, Requirement, Results, Text, Time, Tool, entries, present, requirements_by_rule_in_parallel,
     scanner_time,
 };
 use crate::import::converter::{Reader, Score, read};
 use crate::import::{ConvertError, Converter, Job};
-use crate::input::json::{Node, Tree};
+use crate::input::json::{Node, NodeId, Record, Tree};
 use crate::model::{ComponentType, DocType, Target};
 
 pub static CONVERTER: Converter = Converter {
@@ -60,7 +61,10 @@ fn count(root: Node<'_>) -> usize {
 }
 
 fn convert<'a>(root: Node<'a>, job: &mut Job) -> Result<Results<'a>, ConvertError> {
-    let log: Log = read(root)?;
+    let mut log: Log = read(root)?;
+    for run in &mut log.runs {
+        run.results = run.unread_results.take().map(|it| read_results(&it, root.tree())).transpose()?;
+    }
     let first = (log.runs.first())
         .ok_or_else(|| ConvertError::refused("the SARIF log has no runs, so no tool was run"))?;
     let driver = first.driver();
@@ -81,6 +85,22 @@ fn convert<'a>(root: Node<'a>, job: &mut Job) -> Result<Results<'a>, ConvertErro
         timestamp: log.runs.iter().filter_map(time_of).max(),
         ..Results::default()
     })
+}
+
+/// They are nearly all of a log, so they are read on all cores.
+fn read_results<'a>(
+    results: &[NodeId],
+    tree: &'a Tree,
+) -> Result<Vec<Record<Outcome<'a>>>, ConvertError> {
+    const SHARE: usize = 256;
+
+    let read_share = |share: &[NodeId]| -> Result<Vec<_>, _> {
+        share.iter().map(|&result| read(tree.node(result))).collect()
+    };
+    let mut all = Vec::with_capacity(results.len());
+    let take = |share: Result<Vec<_>, ConvertError>| share.map(|share| all.extend(share));
+    parallel::map_into(tree.source_bytes(), results.chunks(SHARE).collect(), read_share, take)?;
+    Ok(all)
 }
 
 /// When the run ended, or else when it began.
@@ -113,9 +133,9 @@ fn requirements<'a>(
         }
         Ok(finding.impact(Rating::impact_of(found)).suppressed(suppression::of(found, run)))
     };
-    requirements_by_rule(
+    requirements_by_rule_in_parallel(
         &matches,
-        &job.allowance,
+        job,
         |found| found.key,
         finding_of,
         |rule| Ok(requirement::of(rule, run)),

@@ -8,16 +8,20 @@ use crate::base::time;
 use crate::import::ConvertError;
 use crate::import::build::{Cvss, Epss, Kev, Requirement, Text, Time};
 use crate::input::xml::{Element, Section};
+use crate::model::Detail;
 
-pub fn requirement(section: Section<'_>, time: Time) -> Result<Requirement<'_>, ConvertError> {
-    of_element(&section.load(), time).ok_or_else(|| {
+pub fn requirement(section: Section<'_>, time: Time, detail: Detail) -> Result<Requirement<'_>, ConvertError> {
+    of_element(&section.load(), time, detail).ok_or_else(|| {
         ConvertError::Refused(format!("line {}: a report item has no `pluginID`", section.line()))
     })
 }
 
 /// `None` if the item has no id.
-pub fn of_element<'a>(item: &Element<'a>, time: Time) -> Option<Requirement<'a>> {
-    let requirement = if compliance::is_check(item) {
+pub fn of_element<'a>(item: &Element<'a>, time: Time, detail: Detail) -> Option<Requirement<'a>> {
+    let is_check = compliance::is_check(item);
+    // All that a plugin saw is in its output, so its record can give away no further secret.
+    let needs_record = is_check || detail == Detail::Whole;
+    let requirement = if is_check {
         compliance::requirement(item, time)
     } else {
         plugin::requirement(item, time)
@@ -30,7 +34,7 @@ pub fn of_element<'a>(item: &Element<'a>, time: Time) -> Option<Requirement<'a>>
         cvss: cvss(item).into_iter().collect(),
         epss: number(item, "epss_score").and_then(likelihood),
         kev: known_exploited(item),
-        code: (!plugin::has_login(item)).then(|| item.to_pretty().into()),
+        code: (needs_record && !plugin::has_login(item)).then(|| item.to_pretty().into()),
         ..requirement
     }
     .weaknesses(cross_references(item, "cwe"))
@@ -55,14 +59,18 @@ fn cross_references<'a>(item: &Element<'a>, kind: &str) -> impl Iterator<Item = 
 /// The rating of the CVE that the item is scored by, or else Tenable's own.
 fn cvss<'a>(item: &Element<'a>) -> Option<Cvss<'a>> {
     let source = item.child_text("cvss_score_source").filter(|id| id.starts_with("CVE-"));
-    let rating = |(prefix, usual_version)| {
-        let vector = item.child_text(&format!("{prefix}_vector"));
+    let rating = |(vector_name, score_name, usual_version)| {
+        let vector = item.child_text(vector_name);
         let vector = vector.as_deref().map(|vector| vector.trim_start_matches("CVSS2#"));
         let version = vector.and_then(|vector| vector.strip_prefix("CVSS:"));
-        let score = number(item, &format!("{prefix}_base_score"));
-        Cvss::new(version.or(Some(usual_version)), score, vector.map(str::to_owned))
+        Cvss::new(version.or(Some(usual_version)), number(item, score_name), vector.map(str::to_owned))
     };
-    let best = [("cvss3", "3.0"), ("cvss4", "4.0"), ("cvss", "2.0")].into_iter().find_map(rating);
+    let ratings = [
+        ("cvss3_vector", "cvss3_base_score", "3.0"),
+        ("cvss4_vector", "cvss4_base_score", "4.0"),
+        ("cvss_vector", "cvss_base_score", "2.0"),
+    ];
+    let best = ratings.into_iter().find_map(rating);
     Some(best?.source(source))
 }
 

@@ -15,6 +15,7 @@ mod plugin;
 
 use self::coverage::HostOutcome;
 use super::hosts::warn_of_end_of_life;
+use crate::base::parallel;
 use crate::base::text::Decimal;
 use crate::base::time::Timestamp;
 use crate::import::build::{
@@ -23,7 +24,7 @@ use crate::import::build::{
 use crate::import::converter::{Reader, Score, expect_root};
 use crate::import::{ConvertError, Converter, Job};
 use crate::input::xml::{Document, Element, Section};
-use crate::model::{ComponentType, Coverage, DocType};
+use crate::model::{ComponentType, Coverage, Detail, DocType};
 
 pub static CONVERTER: Converter = Converter {
     name: "nessus",
@@ -49,7 +50,7 @@ fn convert<'a>(root: Section<'a>, job: &mut Job) -> Result<Results<'a>, ConvertE
     expect_root(root, "Nessus", &[ROOT])?;
     let policy = root.find("policyName").next().and_then(|name| name.load().text());
     let name = policy.map_or("Nessus".to_owned(), |policy| format!("Nessus {policy}"));
-    let hosts: Vec<_> = root.find("ReportHost").map(ScannedHost::read).collect();
+    let hosts = parallel::map(job.input_bytes, root.find("ReportHost").collect(), ScannedHost::read);
     let start = hosts.iter().filter_map(|host| host.start).min();
     let end = hosts.iter().filter_map(|host| host.end).max();
     let duration = start.zip(end).map(|(start, end)| end.0.duration_since(start.0).as_secs_f64());
@@ -58,7 +59,7 @@ fn convert<'a>(root: Section<'a>, job: &mut Job) -> Result<Results<'a>, ConvertE
     warn_of_end_of_life("Nessus", unsupported, job);
 
     let time = start.unwrap_or(Time::UNSET);
-    let mut baselines: Vec<_> = hosts.iter().map(|host| host.baseline(&name, time)).collect();
+    let mut baselines: Vec<_> = hosts.iter().map(|host| host.baseline(&name, time, job.detail())).collect();
     if !hosts.iter().any(|host| host.outcome.has_scored_item()) {
         fail_unfinished(&mut baselines);
     }
@@ -125,13 +126,13 @@ impl<'a> ScannedHost<'a> {
     }
 
     /// Every host's baseline has the same name, so the title and a label tell them apart.
-    fn baseline(&self, name: &str, scan_time: Time) -> Baseline<'a> {
+    fn baseline(&self, name: &str, scan_time: Time, detail: Detail) -> Baseline<'a> {
         let (host, time) = (&self.component.name, self.start.unwrap_or(scan_time));
         let items = self.section.find("ReportItem").collect();
         Baseline {
             title: Some(format!("Host {host}").into()),
             labels: Some(Tags::default().with("component", Some(host.clone()))),
-            deferred: Deferred::new(items, move |&item| item::requirement(item, time)),
+            deferred: Deferred::new(items, move |&item| item::requirement(item, time, detail)),
             ..Baseline::new(name.to_owned(), Vec::new())
                 .target(ComponentType::Host, Some(host.clone()))
                 .shortfall(self.outcome.shortfall(host))
