@@ -9,7 +9,20 @@ fn main() -> io::Result<()> {
         println!("cargo::rerun-if-changed={folder}");
         compress_all(Path::new(folder), Path::new(&out))?;
     }
+    enlarge_the_stack_on_windows();
     Ok(())
+}
+
+/// Windows gives the main thread 1 MB. Our limits on nesting are made for the 8 MB of other systems.
+fn enlarge_the_stack_on_windows() {
+    const BYTES: usize = 8 << 20;
+
+    let target = env::var("TARGET").unwrap_or_default();
+    if target.ends_with("windows-msvc") {
+        println!("cargo::rustc-link-arg-bins=/STACK:{BYTES}");
+    } else if target.contains("windows") {
+        println!("cargo::rustc-link-arg-bins=-Wl,--stack,{BYTES}");
+    }
 }
 
 fn compress_all(folder: &Path, out: &Path) -> io::Result<()> {

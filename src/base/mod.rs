@@ -5,6 +5,7 @@ pub mod embedded;
 pub mod harmless;
 pub mod markdown;
 pub mod parallel;
+pub mod paths;
 pub mod setting;
 pub mod text;
 pub mod time;

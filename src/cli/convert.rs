@@ -9,6 +9,7 @@ use super::export::{OptionFlags, carry_out};
 use super::paint::Tone;
 use super::shell::{STANDARD_STREAM, Shell, print_json, report, report_notices};
 use super::{CliError, Exit};
+use crate::base::paths::with_slashes;
 use crate::base::text::{counted, quoted};
 use crate::engine::filter::Filter;
 use crate::import;
@@ -17,12 +18,12 @@ use crate::ops::Notice;
 use crate::ops::amending::Amendments;
 use crate::ops::batch::{Item, Request, convert_each, is_convertible, output_names};
 use crate::ops::convert::{Choice, Converted, options, read_catalog};
-use crate::ops::expansion::{LeftOut, expand_paths};
+use crate::ops::expansion::expand_paths;
 use crate::ops::output::Inputs;
 use crate::ops::search::Sources;
 use crate::ops::sources::NamedSource;
 use crate::ops::{self, export};
-use crate::workspace::{LocalFiles, matching_files, stands_for_many};
+use crate::workspace::LocalFiles;
 
 /// Convert scanner output or VEX to HDF
 #[derive(clap::Args)]
@@ -114,7 +115,10 @@ impl Convert {
         options.expires_at = self.expires.map(|expiry| expiry.time(shell.now()));
         options.catalog =
             self.catalog.as_deref().map(|path| read_catalog(&shell.files, path)).transpose()?;
-        let (files, left_out) = expand(shell, &self.files)?;
+        // Every file that a pattern matches is tried. Of a folder, only what can be converted is.
+        let mut paths = shell.expand(&self.files)?;
+        paths.retain(|path| !shell.is_pattern(path));
+        let (files, left_out) = expand_paths(&shell.files, &paths, is_convertible)?;
         report_notices(&left_out.notices());
         if files.is_empty() {
             report(Tone::Warning, "note: ", "no file matches");
@@ -200,7 +204,7 @@ impl Convert {
                         .collect();
                 Ok(output_names(&named)
                     .iter()
-                    .map(|name| Some(Path::new(&folder).join(name).to_string_lossy().into_owned()))
+                    .map(|name| Some(with_slashes(&Path::new(&folder).join(name))))
                     .collect())
             }
             _ if files.len() > 1 => Err(CliError::Usage(
@@ -244,18 +248,4 @@ impl Convert {
         report_notices(&notices);
         Ok(Made { output, from: converter.name, doc_type: converter.output, requirement_count })
     }
-}
-
-/// Expands the patterns that a shell did not, because they were quoted or matched nothing. As after a
-/// shell, every file that one matches is tried. Of a folder, only what can be converted is taken.
-fn expand(shell: &Shell, arguments: &[String]) -> Result<(Vec<String>, LeftOut), CliError> {
-    let mut paths = Vec::new();
-    for argument in arguments {
-        if stands_for_many(&shell.files, argument) && !Path::new(argument).is_dir() {
-            paths.extend(matching_files(&shell.files, argument)?);
-        } else {
-            paths.push(argument.clone());
-        }
-    }
-    Ok(expand_paths(&shell.files, &paths, is_convertible)?)
 }

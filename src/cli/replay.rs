@@ -7,6 +7,7 @@ use std::time::Duration;
 use super::paint::Tone;
 use super::shell::{Shell, print_line, print_marked};
 use super::{CliError, Exit};
+use crate::base::paths::with_slashes;
 use crate::base::text::{counted, quoted};
 use crate::input;
 use crate::ops::output::Inputs;
@@ -21,7 +22,7 @@ use crate::workspace::AccessError;
 pub struct Replay {
     /// Transcripts, or folders that hold them as *.jsonl at any depth
     #[arg(required = true, value_name = "PATH")]
-    paths: Vec<PathBuf>,
+    paths: Vec<String>,
 
     /// The folder of the scans, in place of `HDF_MCP_ROOT` or else the one that was recorded
     #[arg(long, value_name = "FOLDER")]
@@ -53,12 +54,12 @@ impl Replay {
             return Err(CliError::Usage("replay has no JSON output; go by its exit code".into()));
         }
         let mut files = Vec::new();
-        for path in &self.paths {
-            collect(path, &mut files)?;
+        for path in shell.expand(&self.paths)? {
+            collect(Path::new(&path), &mut files)?;
         }
         let (mut played, mut failed) = (0, 0);
         for file in &files {
-            let name = file.to_string_lossy();
+            let name = with_slashes(file);
             let has_passed = match self.replay(shell, file) {
                 Ok(report) => self.print(&name, &report)?,
                 Err(why) => {

@@ -5,6 +5,7 @@
 use std::cell::OnceCell;
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::path::Path;
 
 use serde::Serialize;
 
@@ -19,7 +20,10 @@ use crate::ops::sources::NamedSource;
 use crate::ops::subject::Subject;
 use crate::ops::{self, Mistake, Notice};
 pub use crate::workspace::STANDARD_STREAM;
-use crate::workspace::{AccessError, Contents, Files, Loaded, LocalFiles, Opened, Source};
+use crate::workspace::{
+    AccessError, Contents, Files, Loaded, LocalFiles, Opened, Source, matching_files,
+    stands_for_many,
+};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Global options")]
@@ -98,6 +102,26 @@ impl Shell {
     pub fn subject(&self, paths: &[String]) -> Result<Subject, CliError> {
         let sources: Vec<_> = paths.iter().map(|path| NamedSource::of_path(path)).collect();
         Ok(Subject::open(&self.files, &sources)?)
+    }
+
+    /// Expands the patterns that a shell did not: they were quoted, or this is Windows, whose shells
+    /// leave that to the program. One that matches nothing is kept, for its reader to complain of.
+    pub fn expand(&self, arguments: &[String]) -> Result<Vec<String>, CliError> {
+        let mut paths = Vec::new();
+        for argument in arguments {
+            let count_before = paths.len();
+            if self.is_pattern(argument) {
+                paths.extend(matching_files(&self.files, argument)?);
+            }
+            if paths.len() == count_before {
+                paths.push(argument.clone());
+            }
+        }
+        Ok(paths)
+    }
+
+    pub fn is_pattern(&self, argument: &str) -> bool {
+        stands_for_many(&self.files, argument) && !Path::new(argument).is_dir()
     }
 
     /// These files, as inputs that no output may replace.

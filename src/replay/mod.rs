@@ -18,6 +18,7 @@ pub use self::play::{Mismatch, Report};
 use self::server::{Foreign, Own, Server, settings_on};
 use self::stage::{Plan, Stage};
 use self::transcript::{Connection, Header, Transcript};
+use crate::base::paths::real_path;
 use crate::base::text::{counted, quoted};
 use crate::base::time::Timestamp;
 
@@ -101,7 +102,7 @@ impl Request<'_> {
         } else {
             Box::new(Own::start(&stage, &settings, start)?)
         };
-        let recorded = header.root.as_deref().map(Path::new).filter(|root| root.is_absolute());
+        let recorded = header.root.as_deref().map(Path::new).filter(|root| root.has_root());
         let masks = header.mask.iter().chain(self.masks).map(String::as_str);
         let mut player = Player {
             server: &mut *server,
@@ -122,7 +123,7 @@ impl Request<'_> {
             .or(set.map(PathBuf::from))
             .or(recorded)
             .unwrap_or(".".into());
-        root.canonicalize().ok().filter(|root| root.is_dir()).ok_or_else(|| {
+        real_path(&root).ok().filter(|root| root.is_dir()).ok_or_else(|| {
             let root = quoted(&root.to_string_lossy());
             format!("its root {root} is no folder; name the scans' folder with --root")
         })

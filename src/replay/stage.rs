@@ -8,6 +8,7 @@ use std::{fs, io};
 use tempfile::TempDir;
 
 use super::transcript::Header;
+use crate::base::paths::real_path;
 use crate::base::text::quoted;
 use crate::base::time::Timestamp;
 
@@ -78,7 +79,7 @@ impl Stage {
     /// Another server may take its working directory for its root. If that is under the user's root,
     /// it gets the same place in the copy.
     pub fn command(&self, program: &OsStr) -> io::Result<Command> {
-        let here = std::env::current_dir()?.canonicalize()?;
+        let here = real_path(std::env::current_dir()?)?;
         let Ok(inside) = here.strip_prefix(&self.users_root) else {
             return Ok(Command::new(program));
         };
@@ -97,7 +98,7 @@ impl Stage {
 
 fn scratch_outside(root: &Path) -> Result<TempDir, String> {
     let failed = |error| format!("no scratch folder can be made: {error}; set TMPDIR");
-    let temporary = std::env::temp_dir().canonicalize().map_err(failed)?;
+    let temporary = real_path(std::env::temp_dir()).map_err(failed)?;
     if temporary.starts_with(root) {
         return Err("the temporary folder is under the root; set TMPDIR to one outside it".into());
     }

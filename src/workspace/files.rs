@@ -155,7 +155,11 @@ impl Files for LocalFiles {
         }
         self.check_link(path)?;
         let unreadable = |error| AccessError::unreadable(path, &error);
-        let file = File::open(path).map_err(unreadable)?;
+        let file = File::open(path).map_err(|error| {
+            // Windows says of a folder that permission is denied.
+            let is_folder = Path::new(path).is_dir();
+            unreadable(if is_folder { io::ErrorKind::IsADirectory.into() } else { error })
+        })?;
         let metadata = file.metadata().map_err(unreadable)?;
         if metadata.is_file() {
             Loaded::from_file(file, metadata.len(), self.max_size, path)

@@ -2,11 +2,12 @@
 //! open are one step, and swapping a link between them gains nothing.
 
 use std::io;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, Path, PathBuf, Prefix};
 
 use cap_std::fs::{Dir, File, Metadata, OpenOptions};
 
 use super::AccessError;
+use crate::base::paths::real_path;
 use crate::base::text::quoted;
 
 /// A path goes into its handle, and a handle has to leave room in the smallest reply.
@@ -26,6 +27,8 @@ pub struct Located<'a> {
     /// `None` if nothing is there.
     pub metadata: Option<Metadata>,
     pub given: &'a str,
+    #[cfg(not(unix))]
+    root: PathBuf,
 }
 
 /// Equal for two paths to one file, also through links.
@@ -75,10 +78,17 @@ impl Root {
             found = directory.metadata(&relative);
         }
         match found {
-            Err(error) if error.kind() != io::ErrorKind::NotFound => {
+            Err(error) if !is_absent(&error) => {
                 Err(denied("cannot be followed to a place in the root folder"))
             }
-            found => Ok(Located { directory, relative, metadata: found.ok(), given }),
+            found => Ok(Located {
+                directory,
+                relative,
+                metadata: found.ok(),
+                given,
+                #[cfg(not(unix))]
+                root: self.path(),
+            }),
         }
     }
 
@@ -95,11 +105,29 @@ impl Root {
     fn beneath(&self, given: &Path) -> Option<PathBuf> {
         let root = clean(&self.path());
         let target = clean(&root.join(given));
-        let relative = target
-            .strip_prefix(&root)
-            .ok()
-            .or_else(|| target.strip_prefix(self.path().canonicalize().ok()?).ok())?;
+        let relative =
+            target.strip_prefix(&root).ok().or_else(|| self.beneath_other_spelling(&target))?;
         Some(Path::new(".").join(relative))
+    }
+
+    /// One folder can have several paths: macOS's `/tmp` is a link to `/private/tmp`, and Windows
+    /// ignores case. So that a caller cannot have the server look just anywhere, only a folder with
+    /// the root's own name is looked up, and none on another machine.
+    fn beneath_other_spelling<'p>(&self, target: &'p Path) -> Option<&'p Path> {
+        let (named, real) = (clean(&self.path()), real_path(&self.path()).ok()?);
+        if let Ok(relative) = target.strip_prefix(&real) {
+            return Some(relative);
+        }
+        if is_on_another_machine(target) {
+            return None;
+        }
+        let is_root = |folder: &&Path| {
+            let name = folder.file_name().unwrap_or_default();
+            let mut names = [&named, &real].into_iter().filter_map(|root| root.file_name());
+            names.any(|known| known.eq_ignore_ascii_case(name))
+                && real_path(folder).is_ok_and(|folder| folder == real)
+        };
+        target.strip_prefix(target.ancestors().find(is_root)?).ok()
     }
 
     fn without_links(&self, relative: &Path) -> Option<PathBuf> {
@@ -152,9 +180,12 @@ impl Located<'_> {
         self.metadata.as_ref().map(|metadata| FileKey((metadata.dev(), metadata.ino())))
     }
 
+    /// The whole path as the system spells it. Windows' file numbers are not unique on every disk.
     #[cfg(not(unix))]
     pub fn key(&self) -> Option<FileKey> {
-        self.directory.canonicalize(&self.relative).ok().map(FileKey)
+        self.metadata.as_ref()?;
+        let path = self.root.join(&self.relative);
+        Some(FileKey(path.canonicalize().unwrap_or(path)))
     }
 
     /// The names of what the folder here holds, other than folders.
@@ -170,6 +201,18 @@ impl Located<'_> {
             Ok(entry.map_err(unreadable)?.file_name().to_string_lossy().into_owned())
         }))
     }
+}
+
+/// Windows calls a name with a wildcard invalid, where other systems find no such file.
+fn is_absent(error: &io::Error) -> bool {
+    error.kind() == io::ErrorKind::NotFound
+        || (cfg!(windows) && error.kind() == io::ErrorKind::InvalidFilename)
+}
+
+/// Whether a Windows path starts at anything but a drive. Looking at a share signs the user in there.
+fn is_on_another_machine(path: &Path) -> bool {
+    let Some(Component::Prefix(prefix)) = path.components().next() else { return false };
+    !matches!(prefix.kind(), Prefix::Disk(_) | Prefix::VerbatimDisk(_))
 }
 
 fn require_regular(metadata: &Metadata, given: &str) -> Result<(), AccessError> {

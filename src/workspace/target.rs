@@ -36,7 +36,7 @@ impl Target<'_> {
 
     /// The error that [`Self::write`] would end in, as far as looking can tell.
     pub fn predict(&self, overwrite: bool) -> Result<(), AccessError> {
-        let Located { directory, relative, metadata, given } = &self.place;
+        let Located { directory, relative, metadata, given, .. } = &self.place;
         if metadata.as_ref().is_some_and(|metadata| !metadata.is_file()) {
             Err(self.failed("is not a regular file"))
         } else if !overwrite && directory.symlink_metadata(relative).is_ok() {
@@ -88,6 +88,8 @@ impl Target<'_> {
             }
             contents.write_to(&mut file)?;
             file.sync_all()?;
+            // Not every disk on Windows can rename a file that is open.
+            drop(file);
             if overwrite {
                 folder.rename(&draft, &folder, name)
             } else {

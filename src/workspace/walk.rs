@@ -1,13 +1,14 @@
 //! The files that a folder or a glob stands for, by a bounded walk that reads none of them.
 
 use std::collections::{BTreeSet, VecDeque};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
-use glob::Pattern;
+use glob::{MatchOptions, Pattern};
 use hashbrown::HashSet;
 
 use super::error::AccessError;
 use super::files::{Entry, Files, Place, STANDARD_STREAM};
+use crate::base::paths::with_slashes;
 
 /// Of folders and files together. The walk is breadth first, so it is the deepest that are missed.
 const MAX_ENTRIES: usize = 50_000;
@@ -16,6 +17,13 @@ const MAX_ENTRIES: usize = 50_000;
 const DEPENDENCY_FOLDERS: [&str; 3] = ["node_modules", "site-packages", "__pycache__"];
 
 const WILDCARDS: [char; 3] = ['*', '?', '['];
+
+/// On Windows `*.json` takes `SCAN.JSON` too, as it does in that system's own commands.
+const MATCHING: MatchOptions = MatchOptions {
+    case_sensitive: !cfg!(windows),
+    require_literal_separator: false,
+    require_literal_leading_dot: false,
+};
 
 #[derive(Default)]
 pub struct Walked {
@@ -38,7 +46,7 @@ enum Step {
 pub fn stands_for_many(files: &dyn Files, path: &str) -> bool {
     match files.place(path) {
         Ok(Place::Folder(_)) => path != STANDARD_STREAM,
-        Ok(Place::Nothing) => path.contains(WILDCARDS),
+        Ok(Place::Nothing) => Path::new(path).components().any(has_wildcard),
         Ok(Place::File | Place::Special) | Err(_) => false,
     }
 }
@@ -95,7 +103,7 @@ fn parse_glob(glob: &str) -> Result<(String, Vec<Step>), AccessError> {
         let part = component.as_os_str().to_string_lossy();
         if part == "**" {
             steps.push(Step::AnyDepth);
-        } else if part.contains(WILDCARDS) {
+        } else if has_wildcard(component) {
             steps.push(Step::Matching(Pattern::new(&part).map_err(malformed)?));
         } else if steps.is_empty() {
             start.push(component);
@@ -104,6 +112,11 @@ fn parse_glob(glob: &str) -> Result<(String, Vec<Step>), AccessError> {
         }
     }
     Ok((start.to_string_lossy().into_owned(), steps))
+}
+
+/// The `?` in the `\\?\` that starts some Windows paths is none.
+fn has_wildcard(component: Component<'_>) -> bool {
+    matches!(component, Component::Normal(name) if name.to_string_lossy().contains(WILDCARDS))
 }
 
 struct Walk<'a> {
@@ -125,7 +138,8 @@ impl Walk<'_> {
             Step::Name(name) => self.arrive(joined(folder, name), step + 1),
             Step::Matching(pattern) => {
                 for entry in self.entries(folder)? {
-                    let is_match = pattern.matches(&entry.name) || pattern.as_str() == entry.name;
+                    let is_match = pattern.matches_with(&entry.name, MATCHING)
+                        || pattern.as_str() == entry.name;
                     if is_match && !is_skipped_folder(&entry) {
                         self.arrive(joined(folder, &entry.name), step + 1);
                     }
@@ -191,5 +205,5 @@ fn is_skipped_folder(Entry { name, is_folder }: &Entry) -> bool {
 pub fn joined(folder: &str, name: &str) -> String {
     let path = Path::new(folder).join(name);
     let short = path.strip_prefix(".").ok().filter(|short| *short != Path::new(STANDARD_STREAM));
-    short.unwrap_or(&path).to_string_lossy().into_owned()
+    with_slashes(short.unwrap_or(&path))
 }

@@ -33,6 +33,7 @@ mod layers;
 mod limits;
 mod open_inspect;
 mod overrides;
+mod platforms;
 mod properties;
 mod query;
 mod registry;

@@ -84,7 +84,8 @@ fn reviewed<'a>(
 }
 
 impl List {
-    pub fn run(self, shell: &Shell) -> Result<Exit, CliError> {
+    pub fn run(mut self, shell: &Shell) -> Result<Exit, CliError> {
+        self.files = shell.expand(&self.files)?;
         let Review { files, notices } = reviewed(shell, &self.files, &self.results, self.expiring)?;
         let mut overrides: Vec<_> = files.iter().flat_map(|file| &file.overrides).collect();
         let total = overrides.len();
@@ -158,7 +159,8 @@ impl List {
 }
 
 impl Verify {
-    pub fn run(self, shell: &Shell) -> Result<Exit, CliError> {
+    pub fn run(mut self, shell: &Shell) -> Result<Exit, CliError> {
+        self.files = shell.expand(&self.files)?;
         let Review { files, notices } = reviewed(shell, &self.files, &self.results, self.expiring)?;
         let verdicts: Vec<_> = files.iter().map(Verdict::of).collect();
         let valid = verdicts.iter().all(|verdict| verdict.valid);

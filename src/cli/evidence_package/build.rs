@@ -140,13 +140,13 @@ impl Build {
         ];
         let mut items = Vec::new();
         for (doc_type, paths) in documents {
-            for path in paths {
+            for path in &shell.expand(paths)? {
                 let uri = self.reference_to(path)?;
                 require_hdf(shell, path, doc_type)?;
                 items.push(item(&ContentEntry { r#type: format!("hdf-{doc_type}"), uri })?);
             }
         }
-        for path in &self.bom {
+        for path in &shell.expand(&self.bom)? {
             items.push(item(&ContentEntry {
                 r#type: "bom".to_owned(),
                 uri: self.reference_to(path)?,

@@ -83,11 +83,12 @@ struct Report {
 
 impl Import {
     pub fn run(self, shell: &Shell, knowledge: &Knowledge) -> Result<Exit, CliError> {
+        let paths = shell.expand(&self.files)?;
         let (mut writer, mut errors) = (knowledge.store.writer()?, Vec::new());
         writer.is_forced = self.force;
         let tally = showing(|observer| {
             let mut import = import::Import::new(&writer, None, observer);
-            for path in &self.files {
+            for path in &paths {
                 errors.extend(read(&mut import, path, shell).err().map(|error| error.to_string()));
                 if shell.globals.fail_fast && !errors.is_empty() {
                     break;

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use hdf_mcp_protocol::Observer;
 use serde::Serialize;
 
+use crate::base::paths::with_slashes;
 use crate::base::text::{non_blank, quoted};
 use crate::base::time::{Clock, ManualClock, Timestamp};
 use crate::cli::CliError;
@@ -87,7 +88,7 @@ pub fn header(transcript: &Path, settings: &Settings, flags: Flags) -> Header {
         max_size: given(None, "HDF_MCP_MAX_SIZE"),
         cache_bytes: given(None, "HDF_MCP_CACHE_BYTES"),
     };
-    Header::new(root.to_string_lossy().into_owned(), recorded)
+    Header::new(with_slashes(&root), recorded)
 }
 
 fn relative_root(transcript: &Path, root: &Path) -> Option<PathBuf> {

@@ -65,7 +65,9 @@ impl Store {
 impl<'a> Writer<'a> {
     pub(super) fn lock(store: &'a Store, folder: &'a Path) -> Result<Self, KnowledgeError> {
         fs::create_dir_all(folder)?;
-        let lock = File::options().create(true).append(true).open(folder.join("lock"))?;
+        // Windows refuses to lock a file that is open only for appending.
+        let lock =
+            File::options().create(true).write(true).truncate(false).open(folder.join("lock"))?;
         match lock.try_lock() {
             Ok(()) => Ok(Self {
                 store,

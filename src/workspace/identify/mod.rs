@@ -19,11 +19,18 @@ const START_BYTES: u64 = 1 << 10;
 /// How much is read of each end of a file: at first, and then of JSON that this did not give away.
 const END_BYTES: [u64; 2] = [64 << 10, 2 << 20];
 
+/// On a disk or in an archive that has no place for a file's attributes, macOS keeps those of
+/// `scan.sarif` in `._scan.sarif`, which starts with these bytes.
+const APPLE_DOUBLE: &[u8] = &[0x00, 0x05, 0x16, 0x07];
+
 /// What the file of this size is, and how many bytes it took to tell.
 pub fn identify(file: &mut File, size: u64, path: &str) -> io::Result<(Identity, usize)> {
     let mut start = Vec::new();
     file.by_ref().take(START_BYTES).read_to_end(&mut start)?;
     file.rewind()?;
+    if start.starts_with(APPLE_DOUBLE) {
+        return Ok((Identity::OTHER, start.len()));
+    }
     let (mut identity, bytes_read) = match Packing::of(&start) {
         Some(packing) => archives::identify(packing, file, path),
         None if input::is_tar(&start) => archives::identify_tar(file, path)?,

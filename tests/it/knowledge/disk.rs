@@ -1,6 +1,6 @@
 //! An index that is another user's, or read-only, or on a disk that is full.
 
-#![cfg(unix)]
+#![cfg(target_os = "linux")]
 
 use std::fs::{self, Permissions};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};

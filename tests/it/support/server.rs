@@ -10,11 +10,18 @@ use super::{fixtures, merged};
 pub fn hdf() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_hdf"));
     command.env_clear();
+    // Without these, Windows has no sockets and no folder for temporary files.
+    let needed = |name: &str| cfg!(windows) && ["SYSTEMROOT", "TEMP"].contains(&name);
+    command.envs(std::env::vars().filter(|(name, _)| needed(&name.to_uppercase())));
     command
 }
 
 /// [`hdf`], which dies if it takes 1 GB of address space or two minutes of CPU time.
+/// Only Linux can set those limits.
 pub fn capped_hdf() -> Command {
+    if !cfg!(target_os = "linux") {
+        return hdf();
+    }
     let script = r#"ulimit -v 1048576 && ulimit -t 120 && exec "$0" "$@""#;
     let mut command = Command::new("/bin/sh");
     // Each of glibc's further arenas reserves address space that it never uses.
