@@ -6,6 +6,7 @@ pub mod harmless;
 pub mod interruption;
 pub mod markdown;
 pub mod parallel;
+pub mod paths;
 pub mod setting;
 pub mod text;
 pub mod time;

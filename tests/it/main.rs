@@ -38,6 +38,7 @@ mod limits;
 mod long_rules;
 mod open_inspect;
 mod overrides;
+mod platforms;
 mod properties;
 mod query;
 mod registry;

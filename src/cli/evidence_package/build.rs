@@ -183,7 +183,7 @@ impl Build {
 /// The paths, with every file of a folder or a glob in its place. A package must lack none of them.
 fn files_behind(shell: &Shell, paths: &[String]) -> Result<Vec<String>, CliError> {
     let mut files = Vec::new();
-    for path in paths {
+    for path in &shell.expand(paths)? {
         if !stands_for_many(&shell.files, path) {
             files.push(path.clone());
             continue;
