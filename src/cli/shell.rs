@@ -15,13 +15,17 @@ use super::table::Table;
 use crate::base::time::{Clock, Timestamp};
 use crate::engine::evidence::Feeds;
 use crate::import::Converter;
+use crate::input::json::write_indented;
 use crate::model::Detail;
 use crate::ops::output::{Inputs, permitted_target};
 use crate::ops::sources::NamedSource;
 use crate::ops::subject::{Named, Subject};
 use crate::ops::{self, Mistake, Notice};
 pub use crate::workspace::STANDARD_STREAM;
-use crate::workspace::{AccessError, Contents, Files, Loaded, LocalFiles, Manner, Opened, Source, matching_files, stands_for_many};
+use crate::workspace::{
+    AccessError, Contents, Files, Loaded, LocalFiles, Manner, Opened, Source, matching_files,
+    stands_for_many,
+};
 
 const USUAL_MAX_MEGABYTES: u16 = 2048;
 
@@ -213,9 +217,7 @@ pub fn print_json(value: &impl Serialize) -> Result<(), CliError> {
 
     impl<T: Serialize> Contents for Streamed<'_, T> {
         fn write_to(&self, out: &mut dyn Write) -> io::Result<()> {
-            let mut out = io::BufWriter::with_capacity(64 << 10, out);
-            serde_json::to_writer_pretty(&mut out, self.0)?;
-            out.write_all(b"\n").and_then(|()| out.flush())
+            write_indented(self.0, out).and_then(|()| out.write_all(b"\n"))
         }
     }
     print_json_text(&Streamed(value))

@@ -27,7 +27,8 @@ const SECRET_WORDS: [&str; 10] = [
 /// source that the rule quotes.
 pub fn names_secret(name: &str) -> bool {
     static FINDER: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
-        let spellings = SECRET_WORDS.iter().flat_map(|word| [word.to_string(), word.replace('-', "_")]);
+        let spellings =
+            SECRET_WORDS.iter().flat_map(|word| [word.to_string(), word.replace('-', "_")]);
         AhoCorasick::builder().ascii_case_insensitive(true).build(spellings).ok()
     });
     FINDER.as_ref().is_none_or(|finder| finder.is_match(name))

@@ -1,15 +1,19 @@
 //! What changed from one document to another.
 
+use std::io::{self, Write};
+
 use super::error::Error;
 use super::notice::Notice;
 use super::output::strictest_mode;
 use super::sources::{NamedSource, caveats, require_type, require_valid, reserve_for_product};
+use crate::base::parallel;
 use crate::base::time::Timestamp;
 use crate::base::vocabulary::Vocabulary;
 use crate::engine::diff::{Comparison, DiffMode, Snapshot};
-use crate::input::json::{Outgrown, Tree, room_for};
+use crate::input::json::{Outgrown, Tree, room_for, write_indented};
+use crate::model::schema::Mode;
 use crate::model::{DocType, Document};
-use crate::workspace::{Content, Files, Opened, Product};
+use crate::workspace::{Content, Contents, Files, Opened, Product, checked_size};
 
 pub struct Request<'a> {
     pub old: Side<'a>,
@@ -74,15 +78,62 @@ impl Pair<'_> {
     }
 }
 
+/// The `hdf-comparison` document as text that is never in memory.
+pub struct Streamed<'a> {
+    comparison: &'a Comparison<'a>,
+    /// Of its parts together, which is a little more than its own.
+    bytes: usize,
+}
+
 impl Answer<'_> {
     /// The `hdf-comparison` document. It holds both inputs whole, so it is built only on request.
     pub fn product(&self) -> Result<Product, Error> {
-        let documents = self.snapshots.map(|side| side.document);
-        let input_bytes = documents.iter().map(|it| it.root().tree().source_bytes()).sum();
-        let tree = Tree::build(&self.comparison, room_for(input_bytes))?;
-        let tree = tree.ok_or_else(|| Error::ComparisonTooLarge(Outgrown.to_string()))?;
-        Ok(Product::of_tree(tree, DocType::Comparison, strictest_mode(documents))?)
+        let tree = Tree::build(&self.comparison, self.room())?.ok_or_else(outgrown)?;
+        Ok(Product::of_tree(tree, DocType::Comparison, self.mode())?)
     }
+
+    /// The same for a caller that only writes it. It is checked a part at a time.
+    pub fn streamed(&self) -> Result<Streamed<'_>, Error> {
+        let (room, mode, mut held, mut bytes) = (self.room(), self.mode(), 0, 0);
+        let check = |part| {
+            let tree = Tree::build(&part, room)?.ok_or_else(outgrown)?;
+            let held = tree.heap_bytes();
+            Ok((held, checked_size(&tree, DocType::Comparison, mode)?))
+        };
+        let count = |sizes: Result<(usize, usize), Error>| {
+            let (part_held, part_bytes) = sizes?;
+            (held, bytes) = (held + part_held, bytes + part_bytes);
+            if held > room { Err(outgrown()) } else { Ok(()) }
+        };
+        parallel::map_into(self.input_bytes(), self.comparison.in_parts(), check, count)?;
+        Ok(Streamed { comparison: &self.comparison, bytes })
+    }
+
+    fn input_bytes(&self) -> usize {
+        self.snapshots.iter().map(|side| side.document.root().tree().source_bytes()).sum()
+    }
+
+    fn room(&self) -> usize {
+        room_for(self.input_bytes())
+    }
+
+    fn mode(&self) -> Mode {
+        strictest_mode(self.snapshots.map(|side| side.document))
+    }
+}
+
+impl Contents for Streamed<'_> {
+    fn write_to(&self, out: &mut dyn Write) -> io::Result<()> {
+        write_indented(self.comparison, out)
+    }
+
+    fn document_bytes(&self) -> Option<usize> {
+        Some(self.bytes)
+    }
+}
+
+fn outgrown() -> Error {
+    Error::ComparisonTooLarge(Outgrown.to_string())
 }
 
 fn mode_for(old: &Content) -> DiffMode {

@@ -35,7 +35,7 @@ pub use loaded::Loaded;
 use loading::{Desks, peak_bytes};
 pub use memory::MOST_WAITING;
 use memory::{Account, Budget};
-pub use product::{InvalidProduct, Product};
+pub use product::{InvalidProduct, Product, checked_size};
 use root::Root;
 pub use root::{FileKey, NO_ROOT};
 pub use source::{Opened, Source};

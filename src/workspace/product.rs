@@ -57,6 +57,11 @@ impl Product {
     }
 }
 
+/// How long the text of a tree is, provided that it passes its schema.
+pub fn checked_size(tree: &Tree, doc_type: DocType, mode: Mode) -> Result<usize, InvalidProduct> {
+    check(tree.root(), doc_type, mode).map(|()| tree.root().to_pretty().len())
+}
+
 impl Contents for Tree {
     fn write_to(&self, out: &mut dyn Write) -> io::Result<()> {
         self.root().write_pretty(out)

@@ -31,7 +31,8 @@ fn the_least_recently_used_document_makes_room() {
     let [a, b, a_again, c, huge] =
         ["a", "b", "a", "c", "huge"].map(|name| content(&workspace, name));
     assert!(Arc::ptr_eq(&a, &a_again));
-    let is_cached = |content: &Arc<Content>| workspace.cache().get(&content.digest).is_some();
+    let is_cached =
+        |content: &Arc<Content>| workspace.cache().get(&content.digest, Detail::Whole).is_some();
     assert_eq!([&a, &b, &c, &huge].map(is_cached), [true, false, true, false]);
 }
 
@@ -42,7 +43,7 @@ fn an_entry_is_charged_for_its_index_too() {
     fs::write(root.path().join("dense"), &dense).unwrap();
     let workspace = workspace(&root, 2 * dense.len(), Clock::system());
     let digest = content(&workspace, "dense").digest;
-    assert!(workspace.cache().get(&digest).is_none());
+    assert!(workspace.cache().get(&digest, Detail::Whole).is_none());
 }
 
 #[test]

@@ -122,7 +122,7 @@ impl Diff {
         answer.comparison.retain(&listed);
         let inputs = shell.inputs([&self.old, &self.new]);
         if is_document {
-            shell.write(&answer.product()?, output, &inputs)?;
+            shell.write(&answer.streamed()?, output, &inputs)?;
         } else {
             let text = self.render(
                 &answer.comparison,

@@ -24,10 +24,26 @@ const MATCH_STRATEGY: &str = "exactId";
 impl Serialize for Comparison<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self {
-            Self::Temporal(diff) => Root::of_scans(diff),
+            Self::Temporal(diff) => Root::of_scans(diff, &diff.requirements, true),
             Self::System(diff) => Root::of_systems(diff),
         }
         .serialize(serializer)
+    }
+}
+
+impl Comparison<'_> {
+    /// Smaller documents that hold all of it between them, and are all valid just if it is.
+    pub fn in_parts(&self) -> Vec<impl Serialize + Send> {
+        const REQUIREMENTS_IN_A_PART: usize = 256;
+
+        match self {
+            Self::Temporal(diff) => {
+                let parts = diff.requirements.chunks(REQUIREMENTS_IN_A_PART);
+                let parts = parts.map(|requirements| Root::of_scans(diff, requirements, false));
+                parts.chain([Root::of_scans(diff, &[], true)]).collect()
+            }
+            Self::System(diff) => vec![Root::of_systems(diff)],
+        }
     }
 }
 
@@ -107,18 +123,26 @@ impl<'a> Root<'a> {
         }
     }
 
-    fn of_scans(diff: &'a TemporalDiff<'a>) -> Self {
+    /// With these of its requirements, and with or without all else that grows with the scans.
+    fn of_scans(
+        diff: &'a TemporalDiff<'a>,
+        requirements: &'a [RequirementDiff<'a>],
+        with_the_rest: bool,
+    ) -> Self {
         let labels = ["Old evaluation", "New evaluation"].map(str::to_owned);
-        let changes = diff.findings.iter().map(|it| FindingRow::full(&it.change)).collect();
-        let findings = FindingChanges { counts: diff.finding_counts, changes };
-        Self {
-            extensions: Some(Extensions { passthrough: Passthrough::Scans { findings } }),
+        let mut root = Self {
             matching: Some(Matching { primary_strategy: MATCH_STRATEGY }),
-            baseline_diffs: diff.baselines.iter().copied().map(BaselineEntry::new).collect(),
-            requirement_diffs: &diff.requirements,
-            drift: diff.requirements.iter().filter(|each| each.has_drifted).collect(),
+            requirement_diffs: requirements,
+            drift: requirements.iter().filter(|each| each.has_drifted).collect(),
             ..Self::new("temporal", labels, diff.summary)
+        };
+        if with_the_rest {
+            let changes = diff.findings.iter().map(|it| FindingRow::full(&it.change)).collect();
+            let findings = FindingChanges { counts: diff.finding_counts, changes };
+            root.extensions = Some(Extensions { passthrough: Passthrough::Scans { findings } });
+            root.baseline_diffs = diff.baselines.iter().copied().map(BaselineEntry::new).collect();
         }
+        root
     }
 
     fn of_systems(diff: &'a SystemDiff<'a>) -> Self {

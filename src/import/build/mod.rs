@@ -57,7 +57,9 @@ pub use planning::{Assessment, Plan, System};
 pub use product::Product;
 pub use records::{entries, one_or_many, partial_list};
 pub use requirement::{scaled_impact, severity_impact, standard_impact};
-pub use rules::{RuleRecords, requirement_for_each, requirements_by_rule, requirements_by_rule_in_parallel};
+pub use rules::{
+    RuleRecords, requirement_for_each, requirements_by_rule, requirements_by_rule_in_parallel,
+};
 pub use secrets::{MASK, Secrets};
 pub use stand_in::{placeholder, stand_in};
 pub use times::scanner_time;

@@ -54,12 +54,15 @@ impl<'a> Package<'a> {
     pub fn fixed_in(self, fixes: impl IntoIterator<Item = &'a str>) -> Self {
         let fixes: Vec<_> = fixes.into_iter().filter_map(non_blank).collect();
         if fixes.len() < 2 {
-            return Self { fixed_in_version: present(fixes.first().copied()), later_fixes: Vec::new(), ..self };
+            return Self {
+                fixed_in_version: present(fixes.first().copied()),
+                later_fixes: Vec::new(),
+                ..self
+            };
         }
         let ecosystem = self.ecosystem.unwrap_or(Ecosystem::Generic);
         let nearest = nearest_upgrade(ecosystem, self.version.as_deref(), fixes.iter().copied());
-        let nearest_version =
-            nearest.map(|fix| Version::parse(ecosystem, fix));
+        let nearest_version = nearest.map(|fix| Version::parse(ecosystem, fix));
         let is_later = |fix: &&str| {
             nearest_version.as_ref().is_some_and(|near| Version::parse(ecosystem, fix) > *near)
         };

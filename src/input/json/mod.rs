@@ -25,7 +25,7 @@ pub use limits::{MAX_DEPTH, PADDING, ParseError};
 pub use node::{Elements, Kind, Members, Node};
 pub use patch::Patched;
 pub use pointer::Pointer;
-pub use print::{Outgrown, print_within, room_for};
+pub use print::{Outgrown, print_within, room_for, write_indented};
 pub use scan::Scan;
 pub use splice::Splicer;
 pub use tree::{NodeId, Tree};

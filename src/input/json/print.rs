@@ -27,6 +27,13 @@ pub fn print_within(document: &impl Serialize, input_bytes: usize) -> serde_json
     Ok(printed.bytes)
 }
 
+/// Writes a value as indented JSON, of which little is ever in memory.
+pub fn write_indented(value: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
+    let mut out = io::BufWriter::with_capacity(64 << 10, out);
+    serde_json::to_writer_pretty(&mut out, value)?;
+    out.flush()
+}
+
 struct Bounded {
     bytes: Vec<u8>,
     limit: usize,

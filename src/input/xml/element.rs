@@ -114,12 +114,19 @@ impl<'a> Element<'a> {
         Self { name: tag.name(), attributes, content: Vec::new() }
     }
 
-    /// Reads up to the tag's end. The document's check has bounded the recursion.
-    pub(super) fn read(tag: StartTag<'a>, tokens: &mut Tokens<'a>) -> Self {
+    /// Reads up to the tag's end. The document's check has bounded the recursion. `child_count` is a
+    /// hint, and 0 if it is not known.
+    pub(super) fn read(tag: StartTag<'a>, tokens: &mut Tokens<'a>, child_count: usize) -> Self {
         let mut element = Self::empty(tag);
+        if child_count > 0 {
+            // Line breaks stand around the children.
+            element.content.reserve_exact(2 * child_count + 1);
+        }
         while let Some(token) = tokens.next() {
             match token {
-                Token::Start(tag) => element.content.push(Content::Child(Self::read(tag, tokens))),
+                Token::Start(tag) => {
+                    element.content.push(Content::Child(Self::read(tag, tokens, 0)))
+                }
                 Token::End => break,
                 Token::Text(text) if memchr::memchr(b'\r', text.as_bytes()).is_some() => {
                     element.append(text.replace("\r\n", "\n").replace('\r', "\n").into());
@@ -136,11 +143,11 @@ impl<'a> Element<'a> {
     }
 
     fn append(&mut self, more: Cow<'a, str>) {
-        match self.content.last_mut() {
+        match self.content.last() {
             Some(Content::Text(_)) => self.append_copy(&more),
             // Most elements hold one text, and a list would begin with room for four.
-            None => self.content = vec![Content::Text(more)],
-            Some(Content::Child(_)) => self.content.push(Content::Text(more)),
+            None if self.content.capacity() == 0 => self.content = vec![Content::Text(more)],
+            None | Some(Content::Child(_)) => self.content.push(Content::Text(more)),
         }
     }
 

@@ -53,7 +53,7 @@ impl<'a> Section<'a> {
     pub fn load(self) -> Element<'a> {
         let mut tokens = self.tokens();
         match tokens.next() {
-            Some(Token::Start(tag)) => Element::read(tag, &mut tokens),
+            Some(Token::Start(tag)) => Element::read(tag, &mut tokens, self.children().count()),
             _ => Element::default(),
         }
     }

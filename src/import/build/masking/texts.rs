@@ -56,7 +56,8 @@ impl<'m> Pass<'m> {
 
     /// Whether a glance shows that the text has no secret.
     pub(super) fn passes_over(&self, text: &str, wording: Wording) -> bool {
-        self.looks_only_for_addresses(wording) && memchr::memchr(USER_END, text.as_bytes()).is_none()
+        self.looks_only_for_addresses(wording)
+            && memchr::memchr(USER_END, text.as_bytes()).is_none()
     }
 
     fn remember(&self, text: &str, spans: &[Range<usize>]) {
@@ -148,7 +149,9 @@ impl<'m> Pass<'m> {
     fn masked_strings(&self, nodes: &[Node<'_>], wording: Wording) -> HashMap<NodeId, String> {
         // An address does not depend on what stands around it, so most strings need not be visited.
         let mut with_user = nodes.iter().flat_map(|node| node.strings_with(USER_END));
-        if self.looks_only_for_addresses(wording) && !with_user.any(|it| may_be_in_json(it, wording)) {
+        if self.looks_only_for_addresses(wording)
+            && !with_user.any(|it| may_be_in_json(it, wording))
+        {
             return HashMap::new();
         }
         let mut walk = Walk {

@@ -27,8 +27,8 @@ use scanners::Scanner;
 use crate::base::parallel;
 use crate::base::text::non_blank;
 use crate::import::build::{
-    Baseline, Requirement, Results, Text, Time, Tool, entries, present, requirements_by_rule_in_parallel,
-    scanner_time,
+    Baseline, Requirement, Results, Text, Time, Tool, entries, present,
+    requirements_by_rule_in_parallel, scanner_time,
 };
 use crate::import::converter::{Reader, Score, read};
 use crate::import::{ConvertError, Converter, Job};
@@ -63,7 +63,8 @@ fn count(root: Node<'_>) -> usize {
 fn convert<'a>(root: Node<'a>, job: &mut Job) -> Result<Results<'a>, ConvertError> {
     let mut log: Log = read(root)?;
     for run in &mut log.runs {
-        run.results = run.unread_results.take().map(|it| read_results(&it, root.tree())).transpose()?;
+        run.results =
+            run.unread_results.take().map(|it| read_results(&it, root.tree())).transpose()?;
     }
     let first = (log.runs.first())
         .ok_or_else(|| ConvertError::refused("the SARIF log has no runs, so no tool was run"))?;

@@ -24,7 +24,7 @@ use crate::import::formats::network::hosts::{Hosts, nothing_scanned};
 use crate::import::{ConvertError, Converter, Job};
 use crate::input::csv::Table;
 use crate::input::xml::Element;
-use crate::model::{AdvisoryId, DocType};
+use crate::model::{AdvisoryId, Detail, DocType};
 
 pub static CONVERTER: Converter = Converter {
     name: "nessus-csv",
@@ -279,7 +279,7 @@ impl<'a> Row<'_, 'a> {
         let item = Element::of("ReportItem", attributes.into_iter().filter_map(given), children);
 
         let time = self.time(Heading::Start).or_else(|| self.time(Heading::LastSeen));
-        let mut requirement = item::of_element(&item, time.unwrap_or(Time::UNSET))
+        let mut requirement = item::of_element(&item, time.unwrap_or(Time::UNSET), Detail::Whole)
             .ok_or_else(|| self.lacks(Heading::Plugin))?;
         let findings = std::mem::take(&mut requirement.findings).into_iter();
         let findings = findings.map(|finding| finding.suppressed(self.suppression()));

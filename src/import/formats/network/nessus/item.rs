@@ -10,7 +10,11 @@ use crate::import::build::{Cvss, Epss, Kev, Requirement, Text, Time};
 use crate::input::xml::{Element, Section};
 use crate::model::Detail;
 
-pub fn requirement(section: Section<'_>, time: Time, detail: Detail) -> Result<Requirement<'_>, ConvertError> {
+pub fn requirement(
+    section: Section<'_>,
+    time: Time,
+    detail: Detail,
+) -> Result<Requirement<'_>, ConvertError> {
     of_element(&section.load(), time, detail).ok_or_else(|| {
         ConvertError::Refused(format!("line {}: a report item has no `pluginID`", section.line()))
     })
@@ -63,7 +67,11 @@ fn cvss<'a>(item: &Element<'a>) -> Option<Cvss<'a>> {
         let vector = item.child_text(vector_name);
         let vector = vector.as_deref().map(|vector| vector.trim_start_matches("CVSS2#"));
         let version = vector.and_then(|vector| vector.strip_prefix("CVSS:"));
-        Cvss::new(version.or(Some(usual_version)), number(item, score_name), vector.map(str::to_owned))
+        Cvss::new(
+            version.or(Some(usual_version)),
+            number(item, score_name),
+            vector.map(str::to_owned),
+        )
     };
     let ratings = [
         ("cvss3_vector", "cvss3_base_score", "3.0"),

@@ -50,7 +50,8 @@ fn convert<'a>(root: Section<'a>, job: &mut Job) -> Result<Results<'a>, ConvertE
     expect_root(root, "Nessus", &[ROOT])?;
     let policy = root.find("policyName").next().and_then(|name| name.load().text());
     let name = policy.map_or("Nessus".to_owned(), |policy| format!("Nessus {policy}"));
-    let hosts = parallel::map(job.input_bytes, root.find("ReportHost").collect(), ScannedHost::read);
+    let hosts =
+        parallel::map(job.input_bytes, root.find("ReportHost").collect(), ScannedHost::read);
     let start = hosts.iter().filter_map(|host| host.start).min();
     let end = hosts.iter().filter_map(|host| host.end).max();
     let duration = start.zip(end).map(|(start, end)| end.0.duration_since(start.0).as_secs_f64());
@@ -59,7 +60,8 @@ fn convert<'a>(root: Section<'a>, job: &mut Job) -> Result<Results<'a>, ConvertE
     warn_of_end_of_life("Nessus", unsupported, job);
 
     let time = start.unwrap_or(Time::UNSET);
-    let mut baselines: Vec<_> = hosts.iter().map(|host| host.baseline(&name, time, job.detail())).collect();
+    let mut baselines: Vec<_> =
+        hosts.iter().map(|host| host.baseline(&name, time, job.detail())).collect();
     if !hosts.iter().any(|host| host.outcome.has_scored_item()) {
         fail_unfinished(&mut baselines);
     }
