@@ -7,6 +7,7 @@ use std::path::Path;
 use super::content::Content;
 use super::error::AccessError;
 use super::loaded::Loaded;
+use super::manner::Manner;
 use super::progress::Progress;
 use super::root::{FileKey, plain};
 use super::source::{Opened, Source};
@@ -35,29 +36,6 @@ pub struct Entry {
     pub name: String,
     /// A link to a folder is none, so that a walk cannot go round in circles.
     pub is_folder: bool,
-}
-
-/// How a file is to be opened.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Manner {
-    pub detail: Detail,
-    /// Its format is to be detected, whatever [`Files::named_format`] says.
-    pub is_detected: bool,
-    /// It is one of too many to keep, and must not push other documents out of the cache. Nobody
-    /// will ask for its handle.
-    pub is_passing: bool,
-}
-
-impl Manner {
-    pub(super) fn hashing(self) -> Hashing {
-        if self.is_passing { Hashing::Comparison } else { Hashing::Identity }
-    }
-}
-
-impl From<Detail> for Manner {
-    fn from(detail: Detail) -> Self {
-        Self { detail, ..Self::default() }
-    }
 }
 
 /// All that an operation knows of where its inputs come from.

@@ -1,48 +1,15 @@
-//! From a path to its content, by way of the cache. Calls that want the same file at once read it once.
+//! From a path to its content, by way of the cache.
 
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, PoisonError};
 use std::time::SystemTime;
 
-use hashbrown::HashMap;
-
-use super::files::Manner;
+use super::manner::{Manner, peak_bytes};
 use super::memory::Room;
-use super::root::{FileKey, Located};
+use super::root::Located;
 use super::stamp::Stamp;
 use super::{AccessError, Content, Loaded, Workspace};
 use crate::base::text::quoted;
 use crate::import::Options;
-use crate::model::Detail;
-
-/// Whoever holds its lock is reading the file. It keeps what was read for those that wait, since the
-/// cache may have no room for that.
-type Desk = Mutex<Option<Arc<Content>>>;
-
-/// The files that are being read.
-#[derive(Default)]
-pub(super) struct Desks(Mutex<HashMap<FileKey, Weak<Desk>>>);
-
-impl Desks {
-    fn of(&self, file: Option<FileKey>) -> Arc<Desk> {
-        let Some(file) = file else { return Arc::default() };
-        let mut desks = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        desks.retain(|_, desk| desk.strong_count() > 0);
-        let known = desks.entry(file).or_default();
-        let desk = known.upgrade().unwrap_or_default();
-        *known = Arc::downgrade(&desk);
-        desk
-    }
-}
-
-/// How much memory reading a file takes at its peak. One over the limit is refused unread.
-pub(super) fn peak_bytes(file_bytes: u64, max_size: usize, detail: Detail) -> usize {
-    let factor = match detail {
-        Detail::Findings => 3,
-        Detail::Whole => 5,
-    };
-    let size = usize::try_from(file_bytes).ok().filter(|&size| size <= max_size);
-    size.unwrap_or_default().saturating_mul(factor)
-}
 
 impl Workspace {
     /// The content, and the room that it takes if it was not in the cache.

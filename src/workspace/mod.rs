@@ -2,6 +2,7 @@
 
 mod cache;
 mod content;
+mod desks;
 mod error;
 mod files;
 mod handle;
@@ -9,6 +10,7 @@ mod identify;
 mod journal;
 mod loaded;
 mod loading;
+mod manner;
 mod memory;
 mod product;
 mod progress;
@@ -26,13 +28,15 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use cache::Cache;
 pub use content::{Content, Reading};
+use desks::Desks;
 pub use error::AccessError;
-pub use files::{Files, LocalFiles, Manner, Place, STANDARD_STREAM};
+pub use files::{Files, LocalFiles, Place, STANDARD_STREAM};
 use handle::Handle;
 pub use identify::{Identity, Purpose, Role};
 use journal::Journal;
 pub use loaded::Loaded;
-use loading::{Desks, peak_bytes};
+pub use manner::Manner;
+use manner::peak_bytes;
 pub use memory::MOST_WAITING;
 use memory::{Account, Budget};
 pub use product::{InvalidProduct, Product, checked_size};

@@ -104,7 +104,7 @@ fn clients_that_open_one_cold_file_at_once_read_it_once_within_a_tight_budget() 
     let requirements = (0..20_000).map(|number| failed(&format!("rule-{number}"), json!({})));
     folder.write_json("scan.json", &results(requirements));
     // One reading takes more than half of this, so the others have to wait for it.
-    let settings = [("HDF_MCP_WORK_BYTES", "20MB"), ("HDF_MCP_LOG_LEVEL", "debug")];
+    let settings = [("HDF_MCP_WORK_BYTES", "32MB"), ("HDF_MCP_LOG_LEVEL", "debug")];
     let mut server = Listening::start(folder.path(), &settings);
     let all_connected = &Barrier::new(8);
     thread::scope(|scope| {

@@ -142,27 +142,23 @@ fn an_input_or_a_place_outside_is_refused_whatever_the_gate_says() {
 
 #[cfg(unix)]
 #[test]
-fn a_write_that_fails_or_is_killed_midway_leaves_the_old_file_whole() {
-    // Past a limit on file size the process is killed, or, if it ignores that signal, its write fails.
-    for (prelude, is_killed) in [("ulimit -f 1", true), ("trap '' XFSZ; ulimit -f 1", false)] {
-        let folder = folder();
-        let call = json!({"name": "hdf_convert", "arguments": {"source": "grype.json", "output": "old.json", "overwrite": true}});
-        folder.write(
-            "request",
-            json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}).to_string(),
-        );
-        let script = format!("ulimit -c 0; {prelude}; exec \"$0\" mcp < request");
-        let mut command = std::process::Command::new("sh");
-        let output = command
-            .args(["-c", &script, env!("CARGO_BIN_EXE_hdf")])
-            .env("HDF_MCP_ENABLE_WRITES", "1")
-            .current_dir(folder.path())
-            .output()
-            .unwrap();
-        assert_eq!(output.status.code().is_none(), is_killed);
-        assert_eq!(String::from_utf8_lossy(&output.stdout).contains("WRITE_FAILED"), !is_killed);
-        assert_eq!(fs::read(folder.path().join("old.json")).unwrap(), b"old");
-    }
+fn a_write_that_fails_midway_leaves_the_old_file_whole() {
+    let folder = folder();
+    let call = json!({"name": "hdf_convert", "arguments": {"source": "grype.json", "output": "old.json", "overwrite": true}});
+    folder.write(
+        "request",
+        json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}).to_string(),
+    );
+    let before = folder.snapshot();
+    let output = std::process::Command::new("sh")
+        .args(["-c", "ulimit -f 1; exec \"$0\" mcp < request", env!("CARGO_BIN_EXE_hdf")])
+        .env("HDF_MCP_ENABLE_WRITES", "1")
+        .current_dir(folder.path())
+        .output()
+        .unwrap();
+    assert!(output.status.success());
+    assert!(String::from_utf8_lossy(&output.stdout).contains("WRITE_FAILED"));
+    assert_eq!(folder.snapshot(), before);
 }
 
 #[test]

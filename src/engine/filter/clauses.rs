@@ -4,7 +4,8 @@ use std::fmt;
 
 use super::condition::{Candidate, Condition};
 use super::field::{Field, Front, Reads};
-use super::names::{Key, NameIndex};
+use super::key::Key;
+use super::names::NameIndex;
 use super::pattern::Pattern;
 use super::table::FIELDS;
 use crate::base::text::quoted;

@@ -1,7 +1,7 @@
 //! One value of one filter, parsed into a test, and the readers of values that filters share.
 
 use super::comparison::Comparison;
-use super::names::Key;
+use super::key::Key;
 use super::pattern::Pattern;
 use crate::base::vocabulary::{Vocabulary, vocabulary};
 use crate::engine::evidence::InformedScope;

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::condition::{Candidate, Condition, Expected, shorter_text};
-use super::names::{Key, NameKind};
+use super::key::{Key, NameKind};
 use super::pattern::Pattern;
 use super::phrase::Phrase;
 use crate::engine::status::{disposition, is_live, latest_decision};

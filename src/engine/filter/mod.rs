@@ -8,6 +8,7 @@ mod comparison;
 mod condition;
 mod field;
 mod gaps;
+mod key;
 mod matching;
 mod missing;
 mod names;

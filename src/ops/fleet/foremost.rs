@@ -74,8 +74,9 @@ impl<'w, R> Foremost<'w, R> {
     }
 
     pub fn into_rows(self) -> Vec<R> {
-        let Kept { rows, cut, .. } = self.kept.into_inner().unwrap_or_else(PoisonError::into_inner);
-        let whole = rows.into_iter().take_while(|(turn, _)| cut.is_none_or(|cut| *turn < cut));
+        let mut kept = self.kept.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let cut = kept.shed(self.wanted);
+        let whole = kept.rows.into_iter().take_while(|(turn, _)| cut.is_none_or(|cut| *turn < cut));
         whole.map(|(_, row)| row).collect()
     }
 
@@ -87,6 +88,13 @@ impl<'w, R> Foremost<'w, R> {
 impl<R> Kept<R> {
     /// Lets go of the last rows as long as the others are enough, and gives the cut.
     fn shed(&mut self, wanted: &Wanted<R>) -> Option<Turn> {
+        if self.cut.is_none() {
+            let spare = self.rows.values().rev().take(wanted.spare_rows + 1);
+            let without = self.weight - spare.map(|row| wanted.weight_of(row)).sum::<usize>();
+            if self.rows.len() <= wanted.spare_rows || without < wanted.weight {
+                return None;
+            }
+        }
         while let Some(last) = self.rows.last_entry()
             && let without = self.weight - wanted.weight_of(last.get())
             && without >= wanted.weight
@@ -123,7 +131,10 @@ mod tests {
             all.sort_unstable();
             let rows = foremost.into_rows();
             prop_assert!(all.starts_with(&rows));
-            prop_assert!(rows == all || rows.iter().map(wanted.weigh).sum::<usize>() >= weight);
+            let weight_of = |rows: &[Turn]| rows.iter().map(wanted.weigh).sum::<usize>();
+            let needed = (0..all.len()).find(|&count| weight_of(&all[..count]) >= weight);
+            let needed = needed.filter(|needed| all.len() - needed > spare_rows);
+            prop_assert_eq!(rows.len(), needed.unwrap_or(all.len()));
         }
     }
 }

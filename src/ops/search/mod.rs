@@ -1,73 +1,25 @@
 //! Any question about findings, over folders and over time.
 
 mod inputs;
+mod question;
 mod remarks;
 mod rows;
 mod tally;
 
-use serde::Serialize;
-
 pub use self::inputs::{Inputs, Sources};
-use self::remarks::Remarks;
+pub use self::question::{Answer, InventoryRow, Listing, Question, RowMaker, Totals};
 pub use self::remarks::{history_notices, incomplete_scans};
 pub use self::rows::{Extra, Members, Row, common_members, members_of, own_members};
 use self::tally::Tally;
-use super::fleet::{Batch, Fleet, Foremost, Wanted};
+use super::fleet::{Batch, Fleet, Foremost};
 use super::members::{self, Reading};
 use super::outline::{ScanOutline, reading_notices_by_kind};
-use super::{Error, Mistake, Notice};
-use crate::base::time::Timestamp;
+use super::{Error, Mistake};
 use crate::engine::evidence::Feeds;
-use crate::engine::filter::Filter;
 use crate::engine::lapse;
-use crate::engine::merging::MergedFinding;
-use crate::engine::search::{Group, GroupBy, GroupOrder, History, Scopes, SeverityCounts};
+use crate::engine::search::GroupBy;
 use crate::model::Detail;
 use crate::workspace::Files;
-
-pub struct Question {
-    /// Without a clause on the status, it is asked of the open findings.
-    pub filter: Filter,
-    pub group_by: Option<GroupBy>,
-    pub order: Option<GroupOrder>,
-}
-
-/// Which findings a caller wants to see, and in what form it keeps them once their scan is gone.
-pub struct RowMaker<'a, R> {
-    pub wanted: Wanted<R>,
-    pub extras: &'a [Extra],
-    pub make: &'a (dyn Fn(Row<'_>) -> R + Sync),
-}
-
-pub struct Answer<R> {
-    pub totals: Totals,
-    pub listing: Listing<R>,
-    /// The packages of SBOMs that the `package` filter names.
-    pub inventories: Vec<InventoryRow>,
-    pub notices: Vec<Notice>,
-    /// When the passing of time alone may change it.
-    pub changes_at: Option<Timestamp>,
-}
-
-#[derive(Clone, Copy, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Totals {
-    pub total: usize,
-    pub by_severity: SeverityCounts,
-}
-
-pub enum Listing<R> {
-    /// As many of the first as were wanted.
-    Findings(Vec<R>),
-    Groups(Vec<Group>),
-}
-
-#[derive(Serialize)]
-pub struct InventoryRow {
-    /// As `name@version`.
-    pub package: String,
-    pub source: String,
-}
 
 impl Question {
     /// Reads all the scans, for a caller that needs them at once. `detail` is what it needs of them
@@ -117,21 +69,6 @@ impl Question {
         }
         tally.changes_at = lapse::earlier(tally.changes_at, amendments_change_at);
         Ok(tally.into_answer(self, rows, notices))
-    }
-
-    /// The findings that the filter admits, the worst first, and the history if there is a base.
-    pub fn matches<'a>(
-        &self,
-        scopes: &'a Scopes<'a>,
-    ) -> (Vec<MergedFinding<'a>>, Option<History<'a>>, Remarks) {
-        let (findings, history) = scopes.findings();
-        // What is gone is no finding any more, so it is listed only for those who ask about states.
-        let gone =
-            history.as_ref().filter(|_| self.filter.has("state")).map_or(&[][..], |it| &it.gone);
-        let selection = scopes.select(&self.filter, &findings, gone);
-        let gaps = selection.gaps.map(|gaps| gaps.count()).unwrap_or_default();
-        let remarks = Remarks::new(scopes, gaps, history.as_ref());
-        (selection.matches, history, remarks)
     }
 
     fn checked<'s>(&self, mut sources: Sources<'s>) -> Result<Sources<'s>, Error> {
