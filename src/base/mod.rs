@@ -1,5 +1,6 @@
 //! What every layer needs and none owns: text, time, digests, closed vocabularies and threads.
 
+pub mod busy;
 pub mod digest;
 pub mod embedded;
 pub mod harmless;

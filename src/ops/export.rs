@@ -18,7 +18,7 @@ use crate::export::{
     SelectedBaseline, Selects, Split, Uuids, Writer, Written,
 };
 use crate::model::DocType;
-use crate::model::finding::is_absolute;
+use crate::model::finding::{is_absolute, plain_path};
 use crate::workspace::{Contents, Files, Place};
 
 const BUFFER_BYTES: usize = 64 << 10;
@@ -72,7 +72,8 @@ pub fn options(
     product: Option<String>,
 ) -> Result<Options, Error> {
     let leaves_repository = |path: &&str| {
-        path.trim().is_empty() || is_absolute(path) || path.split(['/', '\\']).any(|it| it == "..")
+        let path = plain_path((*path).into());
+        path.trim().is_empty() || is_absolute(&path) || path.split('/').any(|it| it == "..")
     };
     if let Some(anchor) = anchor.as_deref().filter(leaves_repository) {
         return Err(Error::mistake(

@@ -45,11 +45,17 @@ impl AccessError {
             io::ErrorKind::NotFound if path.contains(char::REPLACEMENT_CHARACTER) => {
                 "has a name that is not UTF-8, and has to be renamed"
             }
-            io::ErrorKind::NotFound => "does not exist",
+            _ if is_absent(error) => "does not exist",
             io::ErrorKind::PermissionDenied => "cannot be read: permission denied",
             io::ErrorKind::IsADirectory => "is a folder, and a file is needed here",
             _ => "cannot be read",
         };
         Self::NotFound { path: path.to_owned(), why }
     }
+}
+
+/// Windows calls a name with a wildcard invalid, where other systems find no such file.
+pub fn is_absent(error: &io::Error) -> bool {
+    error.kind() == io::ErrorKind::NotFound
+        || (cfg!(windows) && error.kind() == io::ErrorKind::InvalidFilename)
 }

@@ -7,6 +7,7 @@ use std::path::{Component, Path, PathBuf, Prefix};
 use cap_std::fs::{Dir, File, Metadata, OpenOptions};
 
 use super::AccessError;
+use super::error::is_absent;
 use crate::base::paths::real_path;
 use crate::base::text::quoted;
 
@@ -201,12 +202,6 @@ impl Located<'_> {
             Ok(entry.map_err(unreadable)?.file_name().to_string_lossy().into_owned())
         }))
     }
-}
-
-/// Windows calls a name with a wildcard invalid, where other systems find no such file.
-fn is_absent(error: &io::Error) -> bool {
-    error.kind() == io::ErrorKind::NotFound
-        || (cfg!(windows) && error.kind() == io::ErrorKind::InvalidFilename)
 }
 
 /// Whether a Windows path starts at anything but a drive. Looking at a share signs the user in there.

@@ -9,6 +9,7 @@ use cap_std::fs::{Dir, DirBuilder, File, OpenOptions};
 use super::AccessError;
 use super::journal::Journal;
 use super::root::{FileKey, Located};
+use crate::base::busy::retry_while_in_use;
 use crate::base::text::quoted;
 
 /// What a file is to hold, which need not be in memory as one piece.
@@ -91,7 +92,7 @@ impl Target<'_> {
             // Not every disk on Windows can rename a file that is open.
             drop(file);
             if overwrite {
-                folder.rename(&draft, &folder, name)
+                retry_while_in_use(|| folder.rename(&draft, &folder, name))
             } else {
                 publish_new(&folder, &draft, name.as_ref())
             }

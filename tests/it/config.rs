@@ -45,7 +45,9 @@ fn printed(command: &mut Command, key: &str) -> (Entry, String) {
 
 #[test]
 fn each_entry_starts_a_server_on_the_root_whatever_its_name() {
-    let root = "it's \"my\" \\scans\t\u{7f} é😀";
+    // Windows allows neither quotes nor tabs in a name.
+    let root =
+        if cfg!(windows) { "it's my scans é😀" } else { "it's \"my\" \\scans\t\u{7f} é😀" };
     let folder = Folder::new();
     folder.write_json(&format!("{root}/doc.json"), &results([failed("here", json!({}))]));
     for (client, key, transport, file) in [
@@ -82,7 +84,7 @@ fn the_folders_come_from_the_environment_but_permission_to_write_does_not() {
     let variables =
         [("HDF_MCP_ROOT", "scans"), ("HDF_KB_DIR", "kb"), ("HDF_MCP_ENABLE_WRITES", "1")];
     let (entry, _) = printed(config(&folder, &["gemini"]).envs(variables), "mcpServers");
-    let here = folder.path().canonicalize().unwrap();
+    let here = dunce::canonicalize(folder.path()).unwrap();
     assert_eq!(
         json!(entry.env),
         json!({"HDF_KB_DIR": here.join("kb"), "HDF_MCP_ROOT": here.join("scans")})

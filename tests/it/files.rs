@@ -32,15 +32,12 @@ fn a_path_may_wander_as_long_as_it_ends_inside() {
     ] {
         assert_eq!(server.call("hdf_open", json!({"source": path}))["valid"], true, "{path}");
     }
-    for path in [
-        "../root-2/secret.json",
-        "a/../../root-2/secret.json",
-        "../missing.json",
-        "a/doc.json/x",
-        "a\0b",
-    ] {
+    for path in ["../root-2/secret.json", "a/../../root-2/secret.json", "../missing.json"] {
         assert_eq!(code(&mut server, path), "PATH_DENIED", "{path}");
     }
+    assert_eq!(code(&mut server, "a/doc.json/x"), "PATH_DENIED");
+    let for_an_invalid_name = if cfg!(windows) { "DOCUMENT_NOT_FOUND" } else { "PATH_DENIED" };
+    assert_eq!(code(&mut server, "a\0b"), for_an_invalid_name);
     assert_eq!(code(&mut server, outer.path().join("root-2/secret.json")), "PATH_DENIED");
     for path in ["missing.json", "a/b/c.json", "a", "."] {
         assert_eq!(code(&mut server, path), "DOCUMENT_NOT_FOUND", "{path}");

@@ -19,7 +19,8 @@ fn two_hosts() -> Folder {
 fn files_with_one_name_in_two_folders_are_two_files() {
     let folder = two_hosts();
     assert_includes(&json_of(&folder, "gate scans"), json!({"pass": false, "scans": 2}));
-    let (code, _, stderr) = run(&folder, "convert scans/db/scan.json -o scans/web/scan.json");
+    let (code, _, stderr) =
+        run(&folder, "export scans/db/scan.json --to csv -o scans/web/scan.json");
     assert_eq!(code, 0, "{stderr}");
 }
 
@@ -29,10 +30,13 @@ fn paths_that_are_found_have_slashes() {
     let mut server = folder.serve();
     for path in ["scans", "scans/*/*.json", "**/scan.json"] {
         let listed = server.call("hdf_list", json!({"path": path}));
-        assert_eq!(column(&listed["files"], "path"), ["scans/db/scan.json", "scans/web/scan.json"]);
+        assert_eq!(
+            column(&listed["documents"], "path"),
+            ["scans/db/scan.json", "scans/web/scan.json"]
+        );
     }
-    let below = format!("gate scans{}web", std::path::MAIN_SEPARATOR);
-    assert_eq!(json_of(&folder, &below)["findings"][0]["source"], "scans/web/scan.json");
+    let (_, listing, _) = run(&folder, &format!("list scans{}web", std::path::MAIN_SEPARATOR));
+    assert!(listing.contains("scans/web/scan.json"), "{listing}");
 }
 
 #[test]
@@ -43,8 +47,8 @@ fn commands_expand_the_wildcards_that_a_shell_left() {
         json_of(&folder, "amend list waivers.json")
     );
     assert_eq!(json_of(&folder, "evidence build --results res*.json -o p.json")["itemCount"], 1);
-    let (code, _, stderr) = run(&folder, "amend verify none*.json");
-    assert!(code == 1 && stderr.contains("does not exist"), "{stderr}");
+    let (code, stdout, _) = run(&folder, "amend verify none*.json");
+    assert!(code == 1 && stdout.contains("does not exist"), "{stdout}");
 }
 
 #[cfg(feature = "knowledge")]
@@ -99,11 +103,11 @@ fn every_spelling_of_a_windows_path_leads_to_the_same_file() {
         let mut server = Server::start(&root, &[("HDF_MCP_ENABLE_WRITES", "1")]);
         for path in &spellings {
             assert_eq!(server.call("hdf_open", json!({"source": path}))["valid"], true, "{path}");
-            let onto_itself = json!({"sources": ["scans/web/scan.json"], "format": "csv", "output": path, "overwrite": true});
+            let onto_itself = json!({"sources": ["scans/web/scan.json"], "to": "csv", "output": path, "overwrite": true});
             assert_mentions(&server.error("hdf_export", onto_itself)["message"], &["input"]);
         }
         let listed = server.call("hdf_list", json!({"path": r"scans\web\*.JSON"}));
-        assert_eq!(column(&listed["files"], "path"), ["scans/web/scan.json"]);
+        assert_eq!(column(&listed["documents"], "path"), ["scans/web/scan.json"]);
         for outside in [r"..\a.json", r"\a.json", "C:a.json", r"C:\a.json"] {
             let error = server.error("hdf_open", json!({"source": outside}));
             assert_eq!(error["code"], "PATH_DENIED", "{outside}");

@@ -4,7 +4,6 @@ use hashbrown::{HashMap, HashSet};
 
 use super::series::Part;
 use crate::base::time;
-use crate::model::finding::file_name;
 
 /// The last scan among the `old` parts of one series, given the `new` parts of that series.
 ///
@@ -44,5 +43,6 @@ pub fn report_count(parts: &[&Part<'_>]) -> usize {
 }
 
 fn file_of<'a>(part: &Part<'a>) -> &'a str {
-    file_name(part.baseline.source().unwrap_or_default())
+    let path = part.baseline.source().unwrap_or_default();
+    path.rsplit(std::path::is_separator).next().unwrap_or(path)
 }

@@ -2,7 +2,7 @@
 
 use crate::engine::scope::ScopedBaseline;
 use crate::engine::search::Scopes;
-use crate::model::finding::is_absolute;
+use crate::model::finding::{is_absolute, plain_path};
 
 const SEPARATORS: [char; 2] = ['/', '\\'];
 
@@ -15,7 +15,7 @@ impl<'a> ScanNames<'a> {
     pub fn among(scopes: &'a Scopes<'a>) -> Self {
         let all = std::iter::once(&scopes.current).chain(&scopes.base);
         let sources = all.flat_map(|scope| scope.baselines()).filter_map(ScopedBaseline::source);
-        let mut paths = sources.filter(|path| is_absolute(path));
+        let mut paths = sources.filter(|path| is_absolute(&plain_path((*path).into())));
         let mut folder = folder_of(paths.next().unwrap_or_default());
         for path in paths {
             while !path.starts_with(folder) {

@@ -5,12 +5,13 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use super::fault::Fault;
+use crate::base::busy::retry_while_in_use;
 
 /// The file that tantivy replaces to commit.
 pub const COMMIT_FILE: &str = "meta.json";
 
 pub fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>, Fault> {
-    match fs::read(path) {
+    match retry_while_in_use(|| fs::read(path)) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         read => read.map(Some).map_err(|error| Fault::reading(path, &error)),
     }
@@ -22,5 +23,7 @@ pub fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let mut file = File::create(&draft)?;
     let written = file.write_all(bytes).and_then(|()| file.sync_all());
     drop(file);
-    written.and_then(|()| fs::rename(&draft, path)).inspect_err(|_| drop(fs::remove_file(&draft)))
+    written
+        .and_then(|()| retry_while_in_use(|| fs::rename(&draft, path)))
+        .inspect_err(|_| drop(fs::remove_file(&draft)))
 }

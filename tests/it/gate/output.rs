@@ -44,6 +44,7 @@ fn a_file_gets_what_would_be_printed_but_an_input_is_never_replaced() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows allows no colon in a file's name")]
 fn no_output_can_command_a_ci_runner() {
     let commands = " ::error::a\n::warning::b\r::notice::c ##[error]d ###vso[task.complete]e";
     let folder = Folder::new();
