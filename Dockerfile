@@ -1,4 +1,6 @@
 FROM rust:1.95-slim-bookworm AS build
+# Only `--small` needs it.
+RUN rustup component add rust-src
 WORKDIR /source
 COPY . .
 # `--small` leaves the knowledge index out.
