@@ -54,7 +54,7 @@ impl AccessError {
             io::ErrorKind::NotFound if path.contains(char::REPLACEMENT_CHARACTER) => {
                 "has a name that is not UTF-8, and has to be renamed"
             }
-            io::ErrorKind::NotFound => "does not exist",
+            _ if is_absent(error) => "does not exist",
             io::ErrorKind::PermissionDenied => "cannot be read: permission denied",
             io::ErrorKind::OutOfMemory | io::ErrorKind::WouldBlock => {
                 "cannot be read: the system has no memory or thread to spare"
@@ -64,4 +64,10 @@ impl AccessError {
         };
         Self::NotFound { path: path.to_owned(), why }
     }
+}
+
+/// Windows calls a name with a wildcard invalid, where other systems find no such file.
+pub fn is_absent(error: &io::Error) -> bool {
+    error.kind() == io::ErrorKind::NotFound
+        || (cfg!(windows) && error.kind() == io::ErrorKind::InvalidFilename)
 }
