@@ -33,10 +33,10 @@ impl Temporary {
         if let Err(error) = watch.start() {
             log::debug!("event=signals_not_caught error={:?}", error.to_string());
         }
-        let (made, removal) = make()?;
+        let (created, removal) = make()?;
         let number = watch.removals.last_key_value().map_or(0, |(last, _)| last + 1);
         watch.removals.insert(number, Box::new(removal));
-        Ok((made, Self(number)))
+        Ok((created, Self(number)))
     }
 }
 
@@ -62,7 +62,9 @@ pub fn listen() -> io::Result<impl FnOnce()> {
 /// [`Temporary`] after this.
 pub fn tidy_for_exit() {
     let mut watch = watch();
-    std::mem::take(&mut watch.removals).into_values().for_each(|remove| remove());
+    for remove in std::mem::take(&mut watch.removals).into_values() {
+        remove();
+    }
     std::mem::forget(watch);
 }
 

@@ -16,7 +16,6 @@ use super::{Limits, Workspace};
 use crate::base::digest::Hashing;
 use crate::base::time::{Clock, Timestamp};
 use crate::import::{Converter, Options};
-use crate::model::Detail;
 
 /// As a file name, this means standard input or standard output.
 pub const STANDARD_STREAM: &str = "-";

@@ -117,8 +117,8 @@ impl Workspace {
         let text = match source {
             Source::Path(path) => {
                 let (content, room) = self.load(path, manner)?;
-                let (path, _room) = (path.to_owned(), room.map(Arc::new));
-                return Ok(Opened { content, path, given_handle: None, _room });
+                let (path, room) = (path.to_owned(), room.map(Arc::new));
+                return Ok(Opened { content, path, given_handle: None, _room: room });
             }
             Source::Handle(text) => text,
         };

@@ -125,7 +125,7 @@ impl Root {
     /// ignores case. So that a caller cannot have the server look just anywhere, only a folder with
     /// the root's own name is looked up, and none on another machine.
     fn beneath_other_spelling<'p>(&self, target: &'p Path) -> Option<&'p Path> {
-        let (named, real) = (clean(&self.path()), real_path(&self.path()).ok()?);
+        let (given, real) = (clean(&self.path()), real_path(self.path()).ok()?);
         if let Ok(relative) = target.strip_prefix(&real) {
             return Some(relative);
         }
@@ -134,7 +134,7 @@ impl Root {
         }
         let is_root = |folder: &&Path| {
             let name = folder.file_name().unwrap_or_default();
-            let mut names = [&named, &real].into_iter().filter_map(|root| root.file_name());
+            let mut names = [&given, &real].into_iter().filter_map(|root| root.file_name());
             names.any(|known| known.eq_ignore_ascii_case(name))
                 && real_path(folder).is_ok_and(|folder| folder == real)
         };

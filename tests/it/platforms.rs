@@ -59,7 +59,7 @@ fn feeds_are_imported_by_a_wildcard() {
     command.args(["kb", "import", "feeds/*", "--json"]).env("HDF_KB_DIR", "index");
     let output = command.current_dir(folder.path()).output().unwrap();
     let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
-    assert_eq!(Vec::from_iter(report["loaded"].as_object().unwrap().keys()), ["cwe", "kev"]);
+    assert_eq!(report["loaded"].as_object().unwrap().keys().collect::<Vec<_>>(), ["cwe", "kev"]);
 }
 
 #[test]

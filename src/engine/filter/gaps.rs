@@ -134,7 +134,7 @@ impl GapCount {
 
     /// `None` if there are none.
     pub fn describe(&self) -> Option<String> {
-        let fields = Vec::from_iter(self.fields.iter().copied()).join(" or ");
+        let fields = self.fields.iter().copied().collect::<Vec<_>>().join(" or ");
         (self.undecided > 0)
             .then(|| format!("no {fields} data for {}", counted(self.undecided, self.noun)))
     }

@@ -28,7 +28,9 @@ impl<'a> Shortlists<'a> {
             let keyed = clause.and_then(|clause| Some((clause, clause.keys()?)));
             named.push(keyed.as_ref().map(|_| Vec::new()));
             if let Some((clause, keys)) = keyed {
-                keys.into_iter().for_each(|key| index.add(key, number));
+                for key in keys {
+                    index.add(key, number);
+                }
                 if one_of_each_field.iter().all(|it| it.field.name != clause.field.name) {
                     one_of_each_field.push(clause);
                 }

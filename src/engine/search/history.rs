@@ -83,7 +83,9 @@ impl<'a> History<'a> {
             }
             // The usual base is one scan, and then nothing is left to compare.
             if let ([scan], [_]) = (&old_parts[..], new_parts) {
-                persisting.into_iter().for_each(|position| sightings[position].add(scan));
+                for position in persisting {
+                    sightings[position].add(scan);
+                }
             } else {
                 note_sightings((&old, &old_parts), (&new, new_parts), &mut sightings);
             }

@@ -44,7 +44,7 @@ impl<'a> Units<'a> {
             let numbered = self.all.iter().enumerate();
             let pairs =
                 numbered.flat_map(|(at, unit)| unit.iter().map(move |it| (it.judged.key(), at)));
-            BTreeSet::from_iter(pairs).into_iter().collect()
+            pairs.collect::<BTreeSet<_>>().into_iter().collect()
         });
         let of_requirement = |key| {
             let from_first = positions[positions.partition_point(|it| it.0 < key)..].iter();

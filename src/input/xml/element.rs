@@ -125,7 +125,7 @@ impl<'a> Element<'a> {
         while let Some(token) = tokens.next() {
             match token {
                 Token::Start(tag) => {
-                    element.content.push(Content::Child(Self::read(tag, tokens, 0)))
+                    element.content.push(Content::Child(Self::read(tag, tokens, 0)));
                 }
                 Token::End => break,
                 Token::Text(text) if memchr::memchr(b'\r', text.as_bytes()).is_some() => {

@@ -107,7 +107,9 @@ impl Fleet<'_> {
             let work = |batch: &Vec<usize>| {
                 let mut tally = T::default();
                 let read = self.read(batch, &pass, &mut |batch| tally = ask(batch, &foremost))?;
-                batch.iter().for_each(|_| progress.advance());
+                for _ in batch {
+                    progress.advance();
+                }
                 Ok((tally, read))
             };
             parallel::map_into(
@@ -154,7 +156,9 @@ impl Fleet<'_> {
             }
         }
         batches.push(batch);
-        batches.iter_mut().for_each(|batch| batch.sort_unstable());
+        for batch in &mut batches {
+            batch.sort_unstable();
+        }
         batches
     }
 

@@ -74,7 +74,9 @@ impl Ties {
         for members in self.merging_members() {
             let firsts: Vec<_> = members.iter().map(|&it| first_of(&earlier, it)).collect();
             let first = firsts.iter().copied().min().unwrap_or_default();
-            firsts.into_iter().for_each(|other| earlier[other] = first);
+            for other in firsts {
+                earlier[other] = first;
+            }
         }
         let mut groups = vec![Vec::new(); count];
         (0..count).for_each(|member| groups[first_of(&earlier, member)].push(member));

@@ -8,6 +8,7 @@ use super::remarks::{Remarks, incomplete_sources};
 use super::{Answer, InventoryRow, Listing, Question, Row, RowMaker, Totals};
 use crate::base::time::Timestamp;
 use crate::engine::lapse;
+use crate::engine::scoped_finding::ScopedFinding;
 use crate::engine::search::{Group, GroupBy, GroupCounts, SeverityCounts, rank_of, trend};
 use crate::ops::Notice;
 use crate::ops::fleet::{self, Batch, Foremost, Turn};
@@ -59,7 +60,7 @@ impl Tally {
                 tally.groups = GroupCounts::of(scopes, &matches, by);
             } else {
                 let turn = |index: usize| {
-                    let first_scan = matches[index].reports().map(|it| it.document()).min();
+                    let first_scan = matches[index].reports().map(ScopedFinding::document).min();
                     let scan = batch.turn_of(first_scan.unwrap_or_default());
                     Turn { rank: rank_of(&matches[index]), scan, index }
                 };
