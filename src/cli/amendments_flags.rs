@@ -45,14 +45,16 @@ impl AmendmentsFlags {
         }
     }
 
+    pub fn about<'a>(&'a self, product: &'a ProductFlag, now: Timestamp) -> Amendments<'a> {
+        Amendments { product: product.product.as_deref(), ..self.request(now) }
+    }
+
     pub fn apply_to(
         &self,
         subject: &mut Subject,
         product: &ProductFlag,
         shell: &Shell,
     ) -> Result<Vec<Notice>, CliError> {
-        let amendments =
-            Amendments { product: product.product.as_deref(), ..self.request(shell.now()) };
-        Ok(subject.amend(&shell.files, &amendments)?)
+        Ok(subject.amend(&shell.files, &self.about(product, shell.now()))?)
     }
 }

@@ -9,11 +9,13 @@ use super::threshold::{ThresholdFlags, print_threshold_verdict};
 use super::{CliError, Exit};
 use crate::base::text::quoted;
 use crate::base::vocabulary::Vocabulary;
-use crate::engine::counts::{AgentOverrides, Breakdown, Counts, Percent};
+use crate::engine::counts::{Counts, Percent};
+use crate::engine::figures::{AgentOverrides, Breakdown};
 use crate::engine::groups::{Group, GroupBy, named_count};
 use crate::model::{ScannerScore, Severity, Status};
-use crate::ops::compliance::{Answer, Request, assess};
-use crate::ops::threshold::Thresholds;
+use crate::ops::compliance::{Answer, Request};
+use crate::ops::sources::NamedSource;
+use crate::ops::subject::Named;
 use crate::ops::threshold::Verdict;
 use crate::ops::{Notice, choice};
 
@@ -50,11 +52,11 @@ struct Output<'a> {
     breakdown: Breakdown,
     agent_overrides: AgentOverrides,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    scanner_scores: Vec<ScannerScore<'a>>,
+    scanner_scores: Vec<ScannerScore>,
     #[serde(skip_serializing_if = "Option::is_none")]
     group_count: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    groups: Option<&'a [Group<'a>]>,
+    groups: Option<&'a [Group]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     threshold_verdict: Option<&'a Verdict<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -66,25 +68,20 @@ impl Compliance {
         let group_by: Option<GroupBy> =
             self.group_by.map(|word| choice("--group-by", &word)).transpose()?;
         let thresholds = self.thresholds.read(shell)?;
-        let mut subject = shell.subject(&self.files, Thresholds::detail(thresholds.as_ref()))?;
-        let amendment_notices = self.amendments.apply_to(&mut subject, &self.product, shell)?;
-        let scope = subject.scope(shell.now(), shell.feeds()?);
-        let Answer {
-            counts,
-            breakdown,
-            agent_overrides,
-            scanner_scores,
-            groups,
-            verdict,
-            mut notices,
-        } = assess(
-            &scope,
-            &Request { group_by, thresholds: thresholds.as_ref(), gaps: &subject.gaps() },
-        )?;
+        let sources: Vec<_> = self.files.iter().map(|path| NamedSource::of_path(path)).collect();
+        let request = Request {
+            named: &Named::find(&shell.files, &sources)?,
+            amendments: &self.amendments.about(&self.product, shell.now()),
+            group_by,
+            thresholds: thresholds.as_ref(),
+        };
+        let answer = request.assess(&shell.files, shell.feeds()?)?;
+        let Answer { figures, scanner_scores, groups, verdict, mut notices, .. } = answer;
+        let (counts, agent_overrides) = (figures.counts, figures.agent_overrides());
         // The table shows such a group as n/a, and not as 0.
         notices.retain(|notice| *notice != Notice::UnscoredGroup);
-        notices.extend(amendment_notices);
-        notices.extend(subject.notices(&scope));
+        notices.extend(answer.amendment_notices);
+        notices.extend(answer.description.notices);
 
         if shell.globals.json {
             let (groups, threshold_verdict, notice) =
@@ -92,7 +89,7 @@ impl Compliance {
             print_json(&Output {
                 compliance: counts.compliance(),
                 counts,
-                breakdown,
+                breakdown: figures.breakdown(),
                 agent_overrides,
                 scanner_scores,
                 group_count: groups.map(named_count),
@@ -112,7 +109,7 @@ impl Compliance {
                 counts.scored()
             ))?;
             for ScannerScore { target, score: own, maximum, .. } in scanner_scores {
-                let (target, own, maximum) = (quoted(target), own.0, maximum.0);
+                let (target, own, maximum) = (quoted(&target), own.0, maximum.0);
                 print_line(format_args!("Scanner's own score for {target}: {own} of {maximum}"))?;
             }
             print_agent_overrides(agent_overrides.count)?;
@@ -148,7 +145,7 @@ fn by_status(counts: &Counts) -> Table {
     table
 }
 
-fn by_group(groups: &[Group<'_>]) -> Table {
+fn by_group(groups: &[Group]) -> Table {
     let mut table = Table::new([
         "GROUP",
         "COMPLIANCE",

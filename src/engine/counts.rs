@@ -2,11 +2,10 @@
 
 use std::fmt;
 
-use indexmap::IndexMap;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use super::scope::{JudgedRequirement, Scope};
-use super::status::{self, Effective};
+use super::scope::JudgedRequirement;
+use super::status::Effective;
 use crate::base::text::Decimal;
 use crate::base::vocabulary::Vocabulary;
 use crate::model::{Severity, Status};
@@ -115,39 +114,6 @@ impl Serialize for StatusBreakdown {
     }
 }
 
-/// The figures behind a compliance percentage. Flatten it into a reply.
-#[derive(serde::Serialize)]
-pub struct Breakdown {
-    scored: Scored,
-    /// Single results by their own status, before any override.
-    results: IndexMap<Status, usize>,
-    /// Requirements whose status comes from an override.
-    overridden: usize,
-}
-
-#[derive(serde::Serialize)]
-struct Scored {
-    passed: usize,
-    of: usize,
-}
-
-impl Breakdown {
-    /// `counts` are those of the whole scope.
-    pub fn of(scope: &Scope<'_>, counts: &Counts) -> Self {
-        let documents = || scope.documents().iter();
-        let results = |status| documents().map(|it| it.results().of(status) as usize).sum();
-        let decided = documents().filter(|document| !document.decisions().is_empty());
-        let overridden = decided
-            .flat_map(|document| document.requirements())
-            .filter(|it| status::overridden_status(it.decisions(), scope.now).is_some());
-        Self {
-            scored: Scored { passed: counts.with_status(Status::Passed), of: counts.scored() },
-            results: Status::ALL.iter().map(|&status| (status, results(status))).collect(),
-            overridden: overridden.count(),
-        }
-    }
-}
-
 /// A percentage. It displays with two decimals and serializes without needless ones.
 #[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
 pub struct Percent(pub f64);
@@ -158,7 +124,7 @@ impl Percent {
         if whole == 0 { Self(0.0) } else { Self::rounded(part as f64 / whole as f64 * 100.0) }
     }
 
-    fn rounded(value: f64) -> Self {
+    pub(super) fn rounded(value: f64) -> Self {
         Self((value * 100.0).round() / 100.0)
     }
 }
@@ -173,44 +139,4 @@ impl Serialize for Percent {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         Decimal(self.0).serialize(serializer)
     }
-}
-
-/// How much of a figure rests on overrides that an AI agent drafted.
-#[derive(Debug, Clone, Copy, serde::Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct AgentOverrides {
-    /// All of them, expired and superseded ones too.
-    pub count: usize,
-    /// How many of `count` have expired.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub expired: Option<usize>,
-    /// Compliance as it is, less what it would be without them.
-    pub compliance_delta: Percent,
-}
-
-impl AgentOverrides {
-    /// `counts` are those of the whole scope.
-    pub fn of(scope: &Scope<'_>, counts: &Counts) -> Self {
-        let count = scope.documents().iter().map(|document| document.agent_override_count()).sum();
-        let by_agent = scope.documents().iter().flat_map(|document| document.agent_overrides());
-        let expired = by_agent.filter(|decision| !status::is_live(decision, scope.now)).count();
-        let without = if count == 0 {
-            *counts
-        } else {
-            scope.requirements().map(|finding| without_agent(finding, scope)).collect()
-        };
-        let compliance_delta = Percent::rounded(counts.compliance().0 - without.compliance().0);
-        Self { count, expired: (expired > 0).then_some(expired), compliance_delta }
-    }
-}
-
-fn without_agent<'a>(
-    mut finding: JudgedRequirement<'a>,
-    scope: &Scope<'_>,
-) -> JudgedRequirement<'a> {
-    let requirement = finding.requirement;
-    let others = requirement.decisions().iter().filter(|decision| !decision.by_agent);
-    finding.effective.status =
-        status::status(requirement.results(), requirement.impact(), others, scope.now);
-    finding
 }

@@ -1,6 +1,7 @@
 //! Counts broken down by baseline, severity, NIST family, tool or weakness.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use hashbrown::HashMap;
 use xxhash_rust::xxh3::Xxh3DefaultBuilder;
@@ -27,9 +28,9 @@ pub const UNLABELED: &str = "unlabeled";
 
 #[derive(serde::Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Group<'a> {
+pub struct Group {
     #[serde(rename = "group")]
-    pub name: Cow<'a, str>,
+    pub name: String,
     /// Tells baselines of one name apart.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub baseline_index: Option<usize>,
@@ -37,57 +38,65 @@ pub struct Group<'a> {
     pub counts: Counts,
 }
 
-impl<'a> Group<'a> {
-    fn new(name: Cow<'a, str>, baseline_index: Option<usize>, counts: Counts) -> Self {
-        Self { name, baseline_index, compliance: counts.compliance(), counts }
+/// The counts of each group that occurs. A requirement counts once in each group it has.
+#[derive(Default)]
+pub struct GroupCounts(BTreeMap<(String, Option<BaselinePlace>), Counts>);
+
+/// The position of a baseline's scan among all, and its own in its scope.
+type BaselinePlace = (usize, usize);
+
+impl GroupCounts {
+    /// `position_of` tells where each of the scope's documents stands among all that are counted.
+    pub fn of(scope: &Scope<'_>, by: GroupBy, position_of: &dyn Fn(usize) -> usize) -> Self {
+        match by {
+            GroupBy::Baseline => by_baseline(scope, position_of),
+            GroupBy::Severity => by_keys(scope, |it| [it.effective.severity.name().into()]),
+            GroupBy::NistFamily => by_keys(scope, |it| nist_families(it.requirement)),
+            GroupBy::Tool => by_keys(scope, |it| {
+                let tool = it.baseline.tool_label().filter(|tool| !tool.is_empty());
+                [tool.unwrap_or(UNLABELED).into()]
+            }),
+            GroupBy::Cwe => by_keys(scope, |it| weaknesses(it.requirement).map(Cow::from)),
+        }
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        for (key, counts) in other.0 {
+            self.0.entry(key).or_default().merge(&counts);
+        }
+    }
+
+    /// Sorted bytewise by name.
+    pub fn into_groups(self) -> Vec<Group> {
+        let mut places: Vec<_> = self.0.keys().filter_map(|(_, place)| *place).collect();
+        places.sort_unstable();
+        let group = |((name, place), counts): ((String, Option<BaselinePlace>), Counts)| Group {
+            name,
+            baseline_index: place.and_then(|place| places.binary_search(&place).ok()),
+            compliance: counts.compliance(),
+            counts,
+        };
+        self.0.into_iter().map(group).collect()
     }
 }
 
-/// The groups that occur, sorted bytewise by name. A requirement counts once in each group it has.
-pub fn groups<'a>(scope: &'a Scope<'_>, by: GroupBy) -> Vec<Group<'a>> {
-    let mut groups = match by {
-        GroupBy::Baseline => by_baseline(scope),
-        GroupBy::Severity => by_keys(scope, |finding| [finding.effective.severity.name().into()]),
-        GroupBy::NistFamily => by_keys(scope, |finding| nist_families(finding.requirement)),
-        GroupBy::Tool => by_keys(scope, |finding| {
-            [finding
-                .baseline
-                .tool_label()
-                .filter(|tool| !tool.is_empty())
-                .unwrap_or(UNLABELED)
-                .into()]
-        }),
-        GroupBy::Cwe => by_keys(scope, |finding| weaknesses(finding.requirement).map(Cow::from)),
-    };
-    groups.sort_unstable_by(|a, b| (&a.name, a.baseline_index).cmp(&(&b.name, b.baseline_index)));
-    groups
-}
-
 /// How many groups stand for something, which the one for the rest does not.
-pub fn named_count(groups: &[Group<'_>]) -> usize {
-    let is_rest = |group: &Group<'_>| {
+pub fn named_count(groups: &[Group]) -> usize {
+    let is_rest = |group: &Group| {
         group.baseline_index.is_none() && [UNMAPPED, UNLABELED].contains(&&*group.name)
     };
     groups.iter().filter(|group| !is_rest(group)).count()
 }
 
-fn by_baseline<'a>(scope: &'a Scope<'_>) -> Vec<Group<'a>> {
-    let baselines = scope.baselines().iter();
-    baselines
-        .map(|baseline| {
-            Group::new(
-                Cow::Borrowed(&baseline.name),
-                Some(baseline.index),
-                baseline.requirements(scope.now).collect(),
-            )
-        })
-        .collect()
+fn by_baseline(scope: &Scope<'_>, position_of: &dyn Fn(usize) -> usize) -> GroupCounts {
+    let counted = scope.baselines().iter().map(|baseline| {
+        let place = (position_of(baseline.document), baseline.index);
+        ((baseline.name.to_string(), Some(place)), baseline.requirements(scope.now).collect())
+    });
+    GroupCounts(counted.collect())
 }
 
-fn by_keys<'a, K>(
-    scope: &'a Scope<'_>,
-    keys_of: impl Fn(JudgedRequirement<'a>) -> K,
-) -> Vec<Group<'a>>
+fn by_keys<'a, K>(scope: &'a Scope<'_>, keys_of: impl Fn(JudgedRequirement<'a>) -> K) -> GroupCounts
 where
     K: IntoIterator<Item = Cow<'a, str>>,
 {
@@ -104,5 +113,5 @@ where
             counts.entry(key).or_default().add(finding.effective);
         }
     }
-    counts.into_iter().map(|(name, counts)| Group::new(name, None, counts)).collect()
+    GroupCounts(counts.into_iter().map(|(name, it)| ((name.into_owned(), None), it)).collect())
 }

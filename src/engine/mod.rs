@@ -4,6 +4,7 @@ pub mod amend;
 pub mod counts;
 pub mod diff;
 pub mod evidence;
+pub mod figures;
 pub mod file_names;
 pub mod filter;
 pub mod findings;

@@ -5,17 +5,17 @@ use serde::Serialize;
 use super::Baseline;
 use crate::base::text::Decimal;
 
-#[derive(Debug, Clone, Copy, Serialize)]
-pub struct ScannerScore<'a> {
+#[derive(Debug, Clone, Serialize)]
+pub struct ScannerScore {
     /// What was scanned, or else the baseline's name.
-    pub target: &'a str,
+    pub target: String,
     pub score: Decimal,
     pub maximum: Decimal,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub system: Option<&'a str>,
+    pub system: Option<String>,
 }
 
-impl ScannerScore<'_> {
+impl ScannerScore {
     /// The labels of a baseline in which a document keeps it.
     pub const SCORE_LABEL: &'static str = "scannerScore";
     pub const MAXIMUM_LABEL: &'static str = "scannerScoreMaximum";
@@ -26,8 +26,8 @@ impl ScannerScore<'_> {
     }
 }
 
-impl<'a> Baseline<'a> {
-    pub fn scanner_score(self) -> Option<ScannerScore<'a>> {
+impl Baseline<'_> {
+    pub fn scanner_score(self) -> Option<ScannerScore> {
         let number = |label| {
             let stated: f64 = self.label(label)?.parse().ok()?;
             let rounded = (stated * 100.0).round() / 100.0;
@@ -36,8 +36,8 @@ impl<'a> Baseline<'a> {
         Some(ScannerScore {
             score: number(ScannerScore::SCORE_LABEL)?,
             maximum: number(ScannerScore::MAXIMUM_LABEL).unwrap_or(Decimal(100.0)),
-            system: self.label(ScannerScore::SYSTEM_LABEL),
-            target: self.label("component").unwrap_or(self.name()),
+            system: self.label(ScannerScore::SYSTEM_LABEL).map(str::to_owned),
+            target: self.label("component").unwrap_or(self.name()).to_owned(),
         })
     }
 }

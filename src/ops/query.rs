@@ -6,9 +6,9 @@ use serde::Serialize;
 
 use super::amending::Amendments;
 use super::error::Error;
-use super::fleet::{self, Batch, Fleet, Foremost, Turn, Wanted};
+use super::fleet::{self, Batch, Foremost, Turn, Wanted};
 use super::notice::Notice;
-use super::subject::{Description, Named, require_scans};
+use super::subject::{Description, Named};
 use crate::base::text::Decimal;
 use crate::base::time::Timestamp;
 use crate::base::vocabulary::vocabulary;
@@ -107,18 +107,12 @@ impl<R: Send> Query<'_, R> {
         named: &Named<'_>,
     ) -> Result<Answer<R>, Error> {
         let detail = self.filter.detail();
-        if let Named::Several(members, first_folder) = named
-            && let Some(sizes) = members.sizes_if_too_many(files)
-        {
-            let amendments = &Amendments::default();
-            let fleet =
-                Fleet { files, feeds, members, sizes, amendments, detail, merges_findings: false };
+        if let Some(fleet) = named.fleet(files, feeds, &Amendments::default(), detail) {
             let mut folded = fleet.fold(&self.wanted, &|batch, rows| self.ask(batch, rows))?;
-            let left_out = require_scans(folded.scans.len(), folded.left_out, *first_folder)?;
-            let trouble = folded.tally.index_trouble.take();
-            let unknown = Notice::of_unknown_count(folded.tally.unknown_severities);
+            let (trouble, unknown) =
+                (folded.tally.index_trouble.take(), folded.tally.unknown_severities);
             let description =
-                Description::of_set(folded.scans, left_out.as_ref(), trouble, unknown);
+                named.describe_fleet(folded.scans, folded.left_out, trouble, unknown)?;
             return Ok(folded.tally.into_answer(folded.rows, description));
         }
         let (subject, foremost) = (named.open(files, detail)?, Foremost::new(&self.wanted));

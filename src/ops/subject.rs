@@ -4,6 +4,7 @@ use super::amender::apply_in_memory;
 use super::amending::Amendments;
 use super::error::Error;
 use super::expansion::{LeftOut, folder_or_glob};
+use super::fleet::Fleet;
 use super::members::{Members, Reading};
 use super::notice::Notice;
 use super::outline::{ScanOutline, caveats_by_kind, caveats_by_position, merge_notices};
@@ -55,6 +56,33 @@ impl<'a> Named<'a> {
         })
     }
 
+    /// `None` unless the scans are too many to hold.
+    pub fn fleet<'f>(
+        &'f self,
+        files: &'f dyn Files,
+        feeds: &'f dyn Feeds,
+        amendments: &'f Amendments<'f>,
+        detail: Detail,
+    ) -> Option<Fleet<'f>> {
+        let Self::Several(members, _) = self else { return None };
+        let sizes = members.sizes_if_too_many(files)?;
+        Some(Fleet { files, feeds, members, sizes, amendments, detail, merges_findings: false })
+    }
+
+    /// What [`Subject::describe`] would give, from what is left of a fleet once it has been read.
+    pub fn describe_fleet(
+        &self,
+        scans: Vec<ScanOutline>,
+        left_out: LeftOut,
+        index_trouble: Option<String>,
+        unknown_severities: usize,
+    ) -> Result<Description, Error> {
+        let first_folder = if let Self::Several(_, folder) = self { *folder } else { None };
+        let left_out = require_scans(scans.len(), left_out, first_folder)?;
+        let unknown = Notice::of_unknown_count(unknown_severities);
+        Ok(Description::of_set(scans, left_out.as_ref(), index_trouble, unknown))
+    }
+
     pub fn open(&self, files: &dyn Files, detail: Detail) -> Result<Subject, Error> {
         let (members, first_folder) = match self {
             Self::Several(members, first_folder) => (members, *first_folder),
@@ -78,7 +106,7 @@ impl<'a> Named<'a> {
 
 impl Description {
     /// `left_out` is given for folders, and `unknown` tells of requirements without a severity.
-    pub fn of_set(
+    fn of_set(
         scans: Vec<ScanOutline>,
         left_out: Option<&LeftOut>,
         index_trouble: Option<String>,
@@ -175,7 +203,7 @@ impl Subject {
 
 /// What was left out of folders, if there are any among the sources. Counts of nothing would read as
 /// a clean scan, so they are never given.
-pub fn require_scans(
+fn require_scans(
     scan_count: usize,
     left_out: LeftOut,
     first_folder: Option<&str>,

@@ -106,6 +106,11 @@ impl Verdict<'_> {
         self.pass &= gaps.is_empty();
         self
     }
+
+    pub fn into_owned(self) -> Verdict<'static> {
+        let failures = self.failures.into_iter().map(Failure::into_owned).collect();
+        Verdict { pass: self.pass, failures, remarks: self.remarks }
+    }
 }
 
 impl ThresholdSource<'_> {

@@ -8,17 +8,18 @@ use serde_json::Value;
 use super::shared::{AMENDMENTS, PAGE, SOURCE, SOURCES};
 use crate::base::text::counted;
 use crate::base::vocabulary::Vocabulary;
-use crate::engine::counts::{AgentOverrides, Breakdown, Counts, Percent};
+use crate::engine::counts::{Counts, Percent};
+use crate::engine::figures::{AgentOverrides, Breakdown};
 use crate::engine::groups::{GroupBy, named_count};
 use crate::engine::threshold::Failure;
 use crate::model::ScannerScore;
 use crate::ops::amending::Amendments;
-use crate::ops::compliance::{self, Request};
+use crate::ops::compliance::Request;
 use crate::ops::threshold::{ThresholdSource, Thresholds};
 use crate::server::arguments::{Arguments, Kind, Parameter, choice};
 use crate::server::budget::{self, Ceiling, List, Notices, Packer, Page, Paging, Row};
 use crate::server::error::ToolError;
-use crate::server::sources::{SourceArgument, SubjectHeader, named_list, open_subject};
+use crate::server::sources::{SourceArgument, SubjectHeader, SubjectSources, named_list};
 use crate::server::tool::{Context, Profile, READ_ONLY, Reply, Tool};
 
 pub static TOOL: Tool = Tool {
@@ -95,7 +96,7 @@ struct Answer<'a> {
     breakdown: &'a Breakdown,
     agent_overrides: AgentOverrides,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
-    scanner_scores: &'a [ScannerScore<'a>],
+    scanner_scores: &'a [ScannerScore],
     #[serde(skip_serializing_if = "Option::is_none")]
     threshold_verdict: Option<Verdict>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -133,30 +134,26 @@ fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> 
     let threshold = args.threshold.as_ref().map(ThresholdArgument::source).transpose();
     let thresholds =
         threshold.and_then(|it| Ok(Thresholds::read(&context.workspace, it.flatten().as_slice())?));
-    // A fault in the source is told before one in the threshold.
-    let detail = Thresholds::detail(thresholds.as_ref().ok().and_then(Option::as_ref));
-    let mut subject =
-        open_subject(&context.workspace, args.source.as_ref(), &args.sources, detail)?;
-    let amendments = Amendments::of(named_list("amendments", &args.amendments)?);
-    let amendment_notices = subject.amend(&context.workspace, &amendments)?;
-    let scope = subject.scope(context.workspace.now(), context.feeds());
-    let group_by = args
-        .group_by
-        .filter(|word| word != UNGROUPED)
-        .map(|word| choice("groupBy", &word))
-        .transpose()?;
-    let thresholds = thresholds?;
-    let assessed = compliance::assess(
-        &scope,
-        &Request { group_by, thresholds: thresholds.as_ref(), gaps: &subject.gaps() },
-    )?;
-    let compliance::Answer { counts, breakdown, agent_overrides, .. } = assessed;
+    let group_by = args.group_by.filter(|word| word != UNGROUPED);
+    let group_by = group_by.map(|word| choice("groupBy", &word)).transpose();
+    let sources = SubjectSources::new(args.source.as_ref(), &args.sources)?;
+    let request = Request {
+        named: &sources.find(&context.workspace)?,
+        amendments: &Amendments::of(named_list("amendments", &args.amendments)?),
+        group_by: group_by.as_ref().ok().copied().flatten(),
+        thresholds: thresholds.as_ref().ok().and_then(Option::as_ref),
+    };
+    // A fault in the source is told before one in the other arguments.
+    let assessed = request.assess(&context.workspace, context.feeds())?;
+    let (group_by, thresholds) = (group_by?, thresholds?);
+    let (counts, breakdown) = (assessed.figures.counts, assessed.figures.breakdown());
+    let agent_overrides = assessed.figures.agent_overrides();
     let (failures, remarks) = assessed.verdict.map(|it| (it.failures, it.remarks)).unzip();
     let listed = failures.as_deref().unwrap_or_default();
     let groups = assessed.groups.unwrap_or_default();
     let group_count = named_count(&groups);
 
-    let mut notices = Notices::of(&amendment_notices);
+    let mut notices = Notices::of(&assessed.amendment_notices);
     for remark in remarks.into_iter().flatten() {
         notices.add(remark);
     }
@@ -177,7 +174,7 @@ fn run(context: &Context, arguments: Arguments<'_>) -> Result<Reply, ToolError> 
         scanner_scores.truncate(MAX_SCANNER_SCORES);
     }
     notices.tell(&assessed.notices);
-    let header = SubjectHeader::new(&subject.describe(&scope), &mut notices);
+    let header = SubjectHeader::new(&assessed.description, &mut notices);
 
     let messages = budget::rows(listed.len(), |index| &listed[index].message);
     let offenders = offenders(listed);

@@ -98,8 +98,11 @@ fn a_fleet_in_batches_gives_every_page_that_it_gives_whole() {
         json!({"cvss": ">5", "status": "failed"}),
         json!({"sources": listed}),
     ];
+    let scores = ["baseline", "severity", "nistFamily", "tool", "cwe"]
+        .map(|by| json!({"groupBy": by, "amendments": ["waivers.json"]}));
     let questions = (searches.map(|it| ("hdf_search", it)))
         .chain(queries.map(|it| ("hdf_query", it)))
+        .chain(scores.map(|it| ("hdf_compliance", it)))
         .chain([("hdf_aggregate", json!({}))]);
 
     let [mut holding, mut folding] = holding_and_folding(&folder);

@@ -24,6 +24,11 @@ impl<'a> Failure<'a> {
     /// How many requirements a failure names, and how many entries of one id fail by name.
     pub const MAX_CONTROLS: usize = 20;
 
+    pub fn into_owned(self) -> Failure<'static> {
+        let controls = self.controls.into_iter().map(|it| it.into_owned().into()).collect();
+        Failure { message: self.message, controls, control_count: self.control_count }
+    }
+
     pub(super) fn new(
         message: String,
         behind: impl IntoIterator<Item = JudgedRequirement<'a>>,
