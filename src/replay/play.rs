@@ -83,7 +83,7 @@ impl Player<'_> {
             Some(bytes) => bytes.to_vec(),
             None => vec![b'x'; self.max_line_bytes.min(MAX_OVERSIZED_BYTES) + 1],
         };
-        for end in ['/', '"'] {
+        for end in ["/", r"\\", "\""] {
             replace(&mut line, &format!("\"{recorded}{end}"), &format!("\"{served}{end}"));
         }
         line.push(b'\n');

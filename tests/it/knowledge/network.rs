@@ -188,6 +188,7 @@ fn the_right_proxy_is_used_and_an_unusable_one_is_never_bypassed() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs openssl")]
 fn a_private_authority_is_trusted_from_the_system_or_a_file_and_otherwise_named() {
     let folder = tempfile::TempDir::new().unwrap();
     let arguments = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=mirror \
