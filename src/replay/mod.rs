@@ -103,13 +103,15 @@ impl Request<'_> {
             Box::new(Own::start(&stage, &settings, start)?)
         };
         let recorded = header.root.as_deref().map(Path::new).filter(|root| root.has_root());
+        // The header has slashes, and on Windows the messages have backslashes.
+        let recorded = recorded.map(|root| root.components().collect::<PathBuf>());
         let masks = header.mask.iter().chain(self.masks).map(String::as_str);
         let mut player = Player {
             server: &mut *server,
             rules: Rules::new(self.subset || header.subset, masks)?,
             now: start,
             max_line_bytes: settings.max_message_bytes(),
-            roots: [recorded.unwrap_or(&root), &stage.root],
+            roots: [recorded.as_deref().unwrap_or(&root), &stage.root],
         };
         player.play(connection, report)
     }

@@ -77,9 +77,7 @@ impl Observer for Recorder<'_> {
 /// A root that was given as a relative path is kept as one, so that both can move together.
 pub fn header(transcript: &Path, settings: &Settings, flags: Flags) -> Header {
     let relative = settings.root.is_relative().then(|| relative_root(transcript, &settings.root));
-    // An absolute root keeps the system's own spelling, by which a replay finds it in the messages.
-    let absolute = || settings.root.iter().collect::<PathBuf>().to_string_lossy().into_owned();
-    let root = relative.flatten().map_or_else(absolute, |root| with_slashes(&root));
+    let root = relative.flatten().unwrap_or_else(|| settings.root.components().collect());
     let given = |flag: Option<String>, name| {
         flag.or_else(|| std::env::var(name).ok()).filter(|value| non_blank(value).is_some())
     };
@@ -90,7 +88,7 @@ pub fn header(transcript: &Path, settings: &Settings, flags: Flags) -> Header {
         max_size: given(None, "HDF_MCP_MAX_SIZE"),
         cache_bytes: given(None, "HDF_MCP_CACHE_BYTES"),
     };
-    Header::new(root, recorded)
+    Header::new(with_slashes(&root), recorded)
 }
 
 fn relative_root(transcript: &Path, root: &Path) -> Option<PathBuf> {

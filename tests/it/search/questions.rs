@@ -1,7 +1,9 @@
 //! Everyday questions on real scans, each in one call and within its tokens. The answers are worked
 //! out here from the raw files.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+#[cfg(feature = "knowledge")]
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use super::*;
