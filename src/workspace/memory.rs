@@ -2,7 +2,8 @@
 //!
 //! A call asks for room as it goes, since it learns the size of its files only as it finds them. Calls
 //! that hold some and wait for more could wait for each other for ever. So all of them together get
-//! half of the budget, and only the one that asked first may go beyond that: it always finishes.
+//! half of the budget, and only the one that asked first may go beyond that. If even it has to
+//! wait, the youngest of those that hold some and wait are refused, so it always finishes.
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -11,8 +12,10 @@ use std::time::Duration;
 
 use super::AccessError;
 
-/// A call that needs no more than this in all never waits.
+/// A call that needs no more than this in all never waits. A budget has room for at least
+/// [`SMALL_CALLS`] of them, or else less counts as small.
 const SMALL_CALL_BYTES: usize = 4 << 20;
+const SMALL_CALLS: usize = 64;
 
 /// A call that waits keeps its turn among those that the transport runs at once, and the others need some.
 pub const MOST_WAITING: usize = 16;
@@ -23,7 +26,7 @@ pub struct Budget {
     total: usize,
     patience: Duration,
     ledger: Mutex<Ledger>,
-    released: Condvar,
+    changed: Condvar,
     accounts_numbered: AtomicU64,
 }
 
@@ -32,7 +35,24 @@ struct Ledger {
     /// What each call holds, the eldest first.
     held: BTreeMap<u64, usize>,
     sum: usize,
-    waiting: usize,
+    /// Who waits, and for how many bytes.
+    waiting: Vec<(u64, usize)>,
+}
+
+impl Ledger {
+    fn is_eldest(&self, account: u64) -> bool {
+        self.held.keys().next() == Some(&account)
+    }
+
+    /// Whether this call has to give up what it holds, for the eldest to go on.
+    fn is_in_the_way(&self, account: u64, total: usize) -> bool {
+        let is_stuck = |&(waiter, bytes): &(u64, usize)| {
+            self.is_eldest(waiter) && self.sum.saturating_add(bytes) > total
+        };
+        let holds_some = |waiter: &u64| self.held.get(waiter).is_some_and(|&bytes| bytes > 0);
+        let youngest = self.waiting.iter().map(|&(waiter, _)| waiter).filter(holds_some).max();
+        !self.is_eldest(account) && youngest == Some(account) && self.waiting.iter().any(is_stuck)
+    }
 }
 
 /// One call's dealings with the budget.
@@ -58,8 +78,8 @@ impl Budget {
     }
 
     fn with_patience(total: usize, patience: Duration) -> Arc<Self> {
-        let (ledger, released, accounts_numbered) = Default::default();
-        Arc::new(Self { total, patience, ledger, released, accounts_numbered })
+        let (ledger, changed, accounts_numbered) = Default::default();
+        Arc::new(Self { total, patience, ledger, changed, accounts_numbered })
     }
 
     pub fn account(self: &Arc<Self>) -> Arc<Account> {
@@ -73,18 +93,23 @@ impl Budget {
         if needed > self.total {
             return Err(AccessError::OverBudget { budget: self.total });
         }
-        let must_wait = |ledger: &mut Ledger| {
-            let is_eldest = ledger.held.keys().next() == Some(&account);
-            let allowed = if is_eldest { self.total } else { self.total / 2 };
-            needed > SMALL_CALL_BYTES && ledger.sum.saturating_add(bytes) > allowed
+        let is_small = needed <= SMALL_CALL_BYTES.min(self.total / SMALL_CALLS);
+        let must_wait = |ledger: &Ledger| {
+            let allowed = if ledger.is_eldest(account) { self.total } else { self.total / 2 };
+            !is_small && ledger.sum.saturating_add(bytes) > allowed
         };
-        if must_wait(&mut ledger) && ledger.waiting < MOST_WAITING {
-            ledger.waiting += 1;
-            (ledger, _) = (self.released.wait_timeout_while(ledger, self.patience, must_wait))
+        if must_wait(&ledger) && (ledger.waiting.len() < MOST_WAITING || ledger.is_eldest(account))
+        {
+            ledger.waiting.push((account, bytes));
+            self.changed.notify_all();
+            let waits = |it: &mut Ledger| must_wait(it) && !it.is_in_the_way(account, self.total);
+            (ledger, _) = (self.changed.wait_timeout_while(ledger, self.patience, waits))
                 .unwrap_or_else(PoisonError::into_inner);
-            ledger.waiting -= 1;
+            if let Some(own) = ledger.waiting.iter().position(|&it| it == (account, bytes)) {
+                ledger.waiting.swap_remove(own);
+            }
         }
-        if must_wait(&mut ledger) {
+        if must_wait(&ledger) {
             return Err(AccessError::Busy);
         }
         ledger.sum += bytes;
@@ -98,8 +123,8 @@ impl Budget {
         let held = ledger.held.remove(&account).unwrap_or_default();
         ledger.sum -= bytes.unwrap_or(held);
         ledger.held.extend(bytes.map(|bytes| (account, held - bytes)));
-        if ledger.waiting > 0 {
-            self.released.notify_all();
+        if !ledger.waiting.is_empty() {
+            self.changed.notify_all();
         }
     }
 }
@@ -186,6 +211,20 @@ mod tests {
         small.room(MB).unwrap();
         let over = AccessError::OverBudget { budget: 100 * MB };
         assert_eq!(eldest.room(31 * MB).unwrap_err(), over);
+    }
+
+    #[test]
+    fn a_waiting_call_gives_way_when_the_eldest_needs_what_it_holds() {
+        let budget = Budget::new(100 * MB);
+        let [eldest, younger] = [(); 2].map(|()| budget.account());
+        let (_first, held) = (eldest.room(20 * MB).unwrap(), younger.room(30 * MB).unwrap());
+        std::thread::scope(|scope| {
+            scope.spawn(move || {
+                assert_eq!(younger.room(10 * MB).unwrap_err(), AccessError::Busy);
+                drop(held);
+            });
+            eldest.room(70 * MB).unwrap();
+        });
     }
 
     #[test]
