@@ -87,11 +87,10 @@ fn of_body(body: &Body, is_whole: bool, path: &str) -> Identity {
         // Two converters are equally sure of it.
         _ if is_sure_of_a_scan(body) => Identity::unknown(Role::Scan),
         (_, Body::Json(_)) if !is_whole => Identity::unknown(Role::Undecided),
-        // This is what `scanner > report.json` leaves behind when the scanner fails.
-        (_, Body::Text(text))
-            if text.trim().is_empty() && has_extension(path, &["json", "xml"]) =>
-        {
-            Identity::unknown(Role::Scan)
+        // `scanner > report.json` leaves nothing behind when the scanner fails, or only its complaint.
+        (_, Body::Text(text)) if has_extension(path, &["json", "xml"]) => {
+            let starts_with_comment = text.trim_start().starts_with(['/', '#']);
+            Identity::scan_if(!starts_with_comment)
         }
         _ => Identity::OTHER,
     }

@@ -50,6 +50,17 @@ fn a_scan_that_cannot_be_read_fails_on_either_side() {
 }
 
 #[test]
+fn a_report_that_holds_only_a_scanner_s_complaint_fails_without_a_base() {
+    for name in ["trivy.json", "zap.xml"] {
+        let folder = change(&[], &[]);
+        folder.write("pr/tsconfig.json", "// Settings\n{\"compilerOptions\": {}}");
+        verdict(&folder, "pr", &[]);
+        folder.write(&format!("pr/{name}"), "FATAL the database could not be downloaded\n");
+        assert_incomplete(&folder, "pr", &["unreadable"], name);
+    }
+}
+
+#[test]
 fn a_walk_that_stops_at_its_limit_fails() {
     let folder = change(&[], &[]);
     folder.write("pr/logs/0.txt", "");
