@@ -14,7 +14,8 @@ use crate::model::{AssetField, ComponentType, Target};
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum HostKey {
     Named(String),
-    /// Scans that name no host may be of different ones, so each document stands alone.
+    /// Scans that name no host, or none but `localhost` or the like, may be of different ones. So each
+    /// document stands alone.
     Document(usize),
 }
 
@@ -22,7 +23,8 @@ impl HostKey {
     fn of(target: Option<&Target<'_>>, baseline: &ScopedBaseline<'_>) -> Self {
         // A folder such as `.` is no name, but it does tell one target of a baseline from another.
         let is_telling = |it: &&Target<'_>| !is_folder(it) || baseline.baseline.targets().len() > 1;
-        let Some(target) = target.filter(is_telling) else {
+        let is_generic = baseline.baseline.generic_host_name().is_some();
+        let Some(target) = target.filter(|it| is_telling(it) && !is_generic) else {
             return Self::Document(baseline.document);
         };
         // To STIG Manager each web site or database on a host is an asset of its own.
@@ -86,10 +88,13 @@ impl<'a> Results<'a> {
     /// What to call its file: the host, else the scan's file if there is only one. It is not yet safe
     /// to use as a file's name.
     pub fn subject_name(&self) -> Option<&'a str> {
-        if let Some(host) = self.host.filter(|host| !is_folder(host)) {
+        let first = self.baselines.first().map(|it| it.scoped);
+        let may_be_shared = self.scopes.current.documents().len() > 1
+            && first.is_some_and(|it| it.baseline.generic_host_name().is_some());
+        if let Some(host) = self.host.filter(|host| !is_folder(host) && !may_be_shared) {
             return Some(&host.name);
         }
-        let first = self.baselines.first()?.scoped;
+        let first = first?;
         if self.baselines.iter().any(|it| it.scoped.document != first.document) {
             return None;
         }

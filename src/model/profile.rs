@@ -1,6 +1,6 @@
 //! The members of results that HDF has from InSpec: those of a profile, a platform and a test's run.
 
-use super::{Baseline, Document, Finding, Requirement};
+use super::{Baseline, ComponentType, Document, Finding, Requirement};
 use crate::base::text::non_blank;
 use crate::input::json::Node;
 
@@ -56,6 +56,16 @@ impl Document {
 }
 
 impl<'a> Baseline<'a> {
+    /// The identity of its only host, if any number of hosts go by that: `localhost`, or the platform
+    /// of an InSpec report that has no target id.
+    pub fn generic_host_name(self) -> Option<String> {
+        let [host] = self.targets() else { return None };
+        let platform = || self.node().tree().root().list("components").next()?.str("osName");
+        let identity = (host.kind == ComponentType::Host).then(|| host.identity())?;
+        let is_local = ["localhost", "localhost.localdomain"].contains(&&*identity);
+        (is_local || platform() == Some(&*host.name)).then_some(identity)
+    }
+
     pub fn profile_details(self) -> ProfileDetails<'a> {
         let node = self.node();
         let checksum = |member| node.get(member)?.str("value");

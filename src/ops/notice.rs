@@ -85,6 +85,11 @@ pub enum Notice {
     },
     /// This many targets have scans of several days among the current ones.
     RepeatedScans(usize),
+    /// So many scans call their host by a name that any host may have.
+    SharedHostName {
+        name: String,
+        scans: usize,
+    },
     NoMatch,
     NothingScored,
     UnscoredGroup,
@@ -257,6 +262,11 @@ impl Display for Notice {
                 f,
                 "Scans of several days all count for {}; leave the earlier ones out of the sources to count only the latest.",
                 counted(*count, "target")
+            ),
+            Self::SharedHostName { name, scans } => write!(
+                f,
+                "{scans} scans call their host {}, so they count as one target, and an override for it holds for all. If the hosts differ, take each scan alone.",
+                quoted(name)
             ),
             Self::NoMatch => f.write_str("No requirement matches."),
             Self::NothingScored => f.write_str(

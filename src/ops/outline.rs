@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use super::notice::Notice;
 use super::sources::{clean_scan_notice, placeholders};
 use crate::engine::scope::{Scope, ScopedBaseline};
+use crate::model::Baseline;
 use crate::workspace::Opened;
 
 pub struct ScanOutline {
@@ -16,6 +17,7 @@ pub struct ScanOutline {
     path: String,
     notes: Vec<String>,
     placeholder_ids: Vec<String>,
+    generic_host_name: Option<String>,
     baselines: Vec<BaselineOutline>,
 }
 
@@ -38,6 +40,7 @@ impl ScanOutline {
             path: scan.path.clone(),
             notes: scan.content.notes.clone(),
             placeholder_ids: placeholders(scan.content.document()).map(str::to_owned).collect(),
+            generic_host_name: generic_host_name(scan),
             baselines: Vec::new(),
         };
         let mut outlines: Vec<_> = scans.map(outline).collect();
@@ -61,6 +64,24 @@ impl BaselineOutline {
             targets: targets.map(|it| (it.identity(), it.image_tag().map(str::to_owned))).collect(),
         }
     }
+}
+
+pub fn generic_host_name(scan: &Opened) -> Option<String> {
+    scan.content.document()?.baselines().find_map(Baseline::generic_host_name)
+}
+
+/// Tells of the first generic name that several scans have, given each scan's.
+pub fn shared_name_notice(names: impl Iterator<Item = String>) -> Option<Notice> {
+    let mut counts: IndexMap<String, usize> = IndexMap::new();
+    for name in names {
+        *counts.entry(name).or_default() += 1;
+    }
+    let (name, scans) = counts.into_iter().find(|&(_, scans)| scans > 1)?;
+    Some(Notice::SharedHostName { name, scans })
+}
+
+pub fn shared_name_among(scans: &[ScanOutline]) -> Option<Notice> {
+    shared_name_notice(scans.iter().filter_map(|scan| scan.generic_host_name.clone()))
 }
 
 /// The caveats of the scans in folders, each kind told once.

@@ -6,7 +6,7 @@ use super::error::Error;
 use super::expansion::{Expansion, LeftOut, Member, expand};
 use super::members::{Contribution, Members, Reading, name_of, read};
 use super::notice::Notice;
-use super::outline::reading_notices_by_kind;
+use super::outline::{generic_host_name, reading_notices_by_kind, shared_name_notice};
 use super::sources::{NamedSource, each_with_progress};
 use crate::base::time::Timestamp;
 use crate::engine::evidence::{Feeds, InformedScope};
@@ -57,7 +57,9 @@ impl ScanSet {
     /// What was left out, and what was repaired or warned of on the way in.
     pub fn notices(&self) -> Vec<Notice> {
         let notes = self.scans.iter().map(|scan| (&*scan.path, &scan.content.notes[..]));
-        [self.left_out.notices(), reading_notices_by_kind(notes)].concat()
+        let shared =
+            Vec::from_iter(shared_name_notice(self.scans.iter().filter_map(generic_host_name)));
+        [self.left_out.notices(), reading_notices_by_kind(notes), shared].concat()
     }
 }
 

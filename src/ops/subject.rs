@@ -7,7 +7,9 @@ use super::expansion::{LeftOut, folder_or_glob};
 use super::fleet::Fleet;
 use super::members::{Members, Reading};
 use super::notice::Notice;
-use super::outline::{ScanOutline, caveats_by_kind, caveats_by_position, merge_notices};
+use super::outline::{
+    ScanOutline, caveats_by_kind, caveats_by_position, merge_notices, shared_name_among,
+};
 use super::scans::ScanSet;
 use super::sources::{NamedSource, caveats, require_type};
 use crate::base::text::quoted;
@@ -117,6 +119,8 @@ impl Description {
             Some(left_out) => [left_out.notices(), caveats_by_kind(&scans)].concat(),
             None => caveats_by_position(&scans),
         });
+        // Sources that are listed one by one get only the warnings of a merge.
+        notices.extend(left_out.and_then(|_| shared_name_among(&scans)));
         notices.extend(unknown.into_iter().chain(merge_notices(&scans)));
         Self {
             doc_type: DocType::Results.name(),

@@ -13,7 +13,7 @@ pub use self::rows::{Extra, Members, Row, common_members, members_of, own_member
 use self::tally::Tally;
 use super::fleet::{Batch, Fleet, Foremost};
 use super::members::{self, Reading};
-use super::outline::{ScanOutline, reading_notices_by_kind};
+use super::outline::{ScanOutline, reading_notices_by_kind, shared_name_among};
 use super::{Error, Mistake};
 use crate::engine::evidence::Feeds;
 use crate::engine::lapse;
@@ -55,7 +55,8 @@ impl Question {
                 Fleet { files, feeds, members, sizes, amendments, detail, merges_findings: true };
             let folded = fleet.fold(&maker.wanted, &ask)?;
             let notes = reading_notices_by_kind(folded.scans.iter().map(ScanOutline::notes));
-            notices = [folded.left_out.notices(), notes, folded.amendment_notices].concat();
+            let shared = Vec::from_iter(shared_name_among(&folded.scans));
+            notices = [folded.left_out.notices(), notes, shared, folded.amendment_notices].concat();
             (tally, rows) = (folded.tally, folded.rows);
             amendments_change_at = folded.amendments_change_at;
         } else {

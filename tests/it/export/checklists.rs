@@ -297,3 +297,18 @@ fn a_scan_of_a_folder_is_named_after_its_file() {
     let checklist = run(&folder, "export shop-code.json --to cklb").json();
     assert_eq!(checklist["target_data"]["host_name"], "shop-code");
 }
+
+#[test]
+fn scans_that_name_only_their_platform_are_not_one_host() {
+    let (folder, report) = (Folder::new(), std::fs::read(fixtures().join("inspec.json")).unwrap());
+    folder.write("fleet/web-01.json", &report).write("fleet/web-02.json", &report);
+    let mut server = folder.serve_writing();
+    for tool in ["hdf_search", "hdf_compliance"] {
+        let answer = server.call(tool, json!({"sources": ["fleet"]}));
+        assert_mentions(&answer["notice"], &["2 scans call their host \"ubuntu\""]);
+    }
+    run(&folder, "export fleet --to cklb -o out/").text();
+    for host in ["web-01", "web-02"] {
+        assert_eq!(folder.read_json(&format!("out/{host}.cklb"))["target_data"]["host_name"], host);
+    }
+}
