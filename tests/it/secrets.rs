@@ -288,3 +288,11 @@ fn a_checklist_s_comments_are_masked_like_its_details() {
     assert_eq!(requirements(&document)[0]["tags"]["comments"], "db_password = \"[redacted]\"");
     assert!(!document.to_string().contains(SECRET), "{document}");
 }
+
+#[test]
+fn an_error_does_not_quote_a_string_that_stands_in_the_wrong_place() {
+    let folder = Folder::new();
+    folder.write_json("scan.json", &sarif([json!("password=Hunter2Secret99")]));
+    let error = folder.serve().error("hdf_convert", json!({"source": "scan.json"})).to_string();
+    assert!(error.contains("a string") && !error.contains("Hunter2"), "{error}");
+}

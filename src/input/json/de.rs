@@ -54,6 +54,13 @@ impl de::Error for ShapeError {
             node: None,
         }))
     }
+
+    /// A string is not quoted, since nothing has masked the secrets in it yet.
+    fn invalid_type(found: Unexpected<'_>, expected: &dyn Expected) -> Self {
+        let found =
+            if let Unexpected::Str(_) = found { Unexpected::Other("a string") } else { found };
+        Self::custom(format_args!("invalid type: {found}, expected {expected}"))
+    }
 }
 
 impl<'a> Node<'a> {
