@@ -95,9 +95,10 @@ def export(file: str, to: str) -> Call:
 ON_FINDINGS = {
     "search": tool([SCAN], request("hdf_search", sources=[SCAN]), lambda found: found["total"]),
     "gate": shell(f"gate {{}}/{LATER} --base {{}}/{SCAN}", STATES, code=1),
-    **{to: export(SCAN, to) for to in ("csv", "sarif", "html", "ckl")},
+    **{to: export(SCAN, to) for to in ("csv", "html", "ckl")},
     "openvex": export(WAIVERS, "openvex"),
 }
+ON_ALERTS = {"sarif": export(SCAN, "sarif")}
 ON_FLEETS = {
     "count": tool([], request("hdf_aggregate", sources=["."]), lambda found: found["aggregate"]["total"]),
     "search": tool([], request("hdf_search", sources=["."]), lambda found: found["total"]),

@@ -30,6 +30,8 @@ SHAPES = {
     "requirements": Shape("growth-small-{}", shapes.write_requirements, 30_000, calls.on_documents("vulnerability")),
     "repeats": Shape("growth-repeats-{}", shapes.write_repeats, 1000, calls.on_documents("package")),
     "findings": Shape("changed-{}", pairs.write_changed, 10_000, calls.ON_FINDINGS),
+    # A SARIF run ends at the 25,000 results that GitHub takes.
+    "alerts": Shape("changed-{}", pairs.write_changed, 2400, calls.ON_ALERTS),
     "reports": Shape("trivy-fleet-{}", trivy.write_fleet, 100, calls.ON_FLEETS),
 }
 NAMES = [f"{name}.{call}" for name, shape in SHAPES.items() for call in shape.calls]

@@ -30,8 +30,6 @@ from typing import Any
 REPOSITORY = Path(__file__).resolve().parents[2]
 BLOCK = re.compile(r"^```(?P<kind>[^\n]*)\n(?P<body>.*?)^```$", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n", re.MULTILINE)
-# The server's clock stands still, so that a call can name a day on which a waiver expires.
-SERVER_TIME = "2026-03-03T09:00:00Z"
 TIMEOUT_SECONDS = 60
 
 
@@ -60,7 +58,7 @@ class Reader:
         (home / "bin").mkdir()
         (home / "bin/hdf").symlink_to(binary)
         self.environment = {"HOME": str(home), "PATH": f"{home}/bin:{os.defpath}"}
-        settings = {"HDF_MCP_NOW": SERVER_TIME, "HDF_MCP_LOG_LEVEL": "error"}
+        settings = {"HDF_MCP_LOG_LEVEL": "error"}
         self.server = cleanup.enter_context(
             subprocess.Popen(
                 ["timeout", str(TIMEOUT_SECONDS), binary, "mcp"],

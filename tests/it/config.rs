@@ -109,6 +109,9 @@ fn the_cache_matches_the_size_limit_unless_the_user_has_chosen() {
         let (entry, _) = printed(config(&folder, &["cline"]).envs(variables), "mcpServers");
         assert_eq!(variables.map(|(name, _)| &entry.env[name]), expected);
     }
+    let mut capped = config(&folder, &["cline"]);
+    let (entry, _) = printed(capped.env("HDF_MCP_WORK_BYTES", "1GB"), "mcpServers");
+    assert_eq!(entry.env["HDF_MCP_WORK_BYTES"], "1GB");
 }
 
 #[test]

@@ -88,8 +88,13 @@ impl Doctor {
 fn limits(settings: &Settings) -> Check {
     let (max_size, cache_bytes) = (settings.limits.max_size, settings.limits.cache_bytes);
     let [file, cache] = [max_size, cache_bytes].map(|bytes| HumanBytes(bytes as u64));
-    Check::new("limits", format!("Files of up to {file}, and a cache of {cache}"))
-        .with(Facts::Limits { max_size, cache_bytes })
+    Check::new(
+        "limits",
+        format!(
+            "Files of up to {file}, and a cache of {cache}, unless a client's entry sets others"
+        ),
+    )
+    .with(Facts::Limits { max_size, cache_bytes })
 }
 
 fn tools(server: &Server) -> Check {

@@ -71,6 +71,8 @@ impl Config {
     pub fn run(self) -> Result<Exit, CliError> {
         let Variables { env, secrets } = self.variables()?;
         let entry = self.entry(env)?;
+        // `uvx` runs a program from this folder of its cache.
+        let is_in_cache = entry.command.split(std::path::is_separator).any(|it| it == "archive-v0");
         let typed = |entry| Entry { transport: Some("stdio"), ..entry };
         match self.client {
             Client::ClaudeCode | Client::Cursor => {
@@ -83,6 +85,14 @@ impl Config {
             Client::Codex => entry.toml_lines().iter().try_for_each(print_line),
         }?;
         report(Tone::Warning, "note: ", format_args!("merge this into {}", self.client.file()));
+        if is_in_cache {
+            let advice = "run `uv tool install` on the wheel, and print the entry again";
+            report(
+                Tone::Warning,
+                "note: ",
+                format_args!("this hdf is in uv's cache, which may be cleaned; {advice}"),
+            );
+        }
         if !secrets.is_empty() {
             let names = secrets.join(", ");
             let advice = "if the server needs one, add it to `env` in a file that you do not share";

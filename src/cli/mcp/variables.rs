@@ -42,6 +42,7 @@ impl Variables {
             ("HDF_MCP_MAX_SIZE", own_max_size.unwrap_or_else(|| megabytes(max_size))),
             ("HDF_MCP_CACHE_BYTES", own_cache_bytes.unwrap_or_else(|| megabytes(cache_bytes))),
         ]);
+        self.env.extend(users_own("HDF_MCP_WORK_BYTES").map(|size| ("HDF_MCP_WORK_BYTES", size)));
     }
 
     #[cfg(feature = "knowledge")]
@@ -81,10 +82,15 @@ fn users_own(name: &str) -> Option<String> {
 }
 
 pub fn absolute(path: &Path) -> Result<String, CliError> {
-    path::absolute(path)?.into_os_string().into_string().map_err(|path| {
-        let path = quoted(&path.to_string_lossy());
-        CliError::Failed(format!(
-            "{path} is not Unicode, so no client's file can hold it: rename it"
-        ))
-    })
+    // With `..` in it, the path would last only as long as the folder that the user is in.
+    let goes_up = path.components().any(|part| part == path::Component::ParentDir);
+    let resolved = goes_up.then(|| dunce::canonicalize(path).ok()).flatten();
+    path::absolute(resolved.as_deref().unwrap_or(path))?.into_os_string().into_string().map_err(
+        |path| {
+            let path = quoted(&path.to_string_lossy());
+            CliError::Failed(format!(
+                "{path} is not Unicode, so no client's file can hold it: rename it"
+            ))
+        },
+    )
 }

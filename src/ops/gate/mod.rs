@@ -81,6 +81,7 @@ impl Gate {
         }
 
         let mut notices = notices(inputs, scopes, history.as_ref());
+        notices.extend(scopes.current.evidence().ages().into_iter().map(Notice::EvidenceAge));
         // A misspelt filter must not read as a clean result.
         let open: Vec<_> = findings.iter().filter(|it| it.status().is_failing()).collect();
         let admits_any = open.iter().any(|it| filter.admits_finding(it, &scopes.current));
