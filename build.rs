@@ -29,7 +29,8 @@ fn head_log(out: &Path) -> io::Result<PathBuf> {
         println!("cargo::rerun-if-changed={anchor}");
         commit = git(&["rev-parse", "--verify", "HEAD"]);
         if let Some(log) = commit.as_deref().and_then(log_ending_in) {
-            return Ok(log);
+            // A path from `src/` stays right when two checkouts share a target folder.
+            return Ok(Path::new("..").join(log));
         }
         // This repository keeps no such log, so it pays for a whole build at each commit.
         for path in ["HEAD", "refs/heads", "reftable"].into_iter().filter_map(git_path) {
@@ -57,7 +58,7 @@ fn log_ending_in(commit: &str) -> Option<PathBuf> {
 
 /// One of git's own files, if it exists.
 fn git_path(name: &str) -> Option<PathBuf> {
-    let path = std::path::absolute(git(&["rev-parse", "--git-path", name])?).ok()?;
+    let path = PathBuf::from(git(&["rev-parse", "--git-path", name])?);
     path.exists().then_some(path)
 }
 
