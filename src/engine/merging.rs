@@ -82,7 +82,7 @@ pub fn merge<'a>(
 /// A target's identity and its image tag. Findings merge only within one.
 pub type MergingPlace = (String, Option<String>);
 
-fn place_of(target: &Target<'_>) -> MergingPlace {
+pub fn place_of(target: &Target<'_>) -> MergingPlace {
     (target.identity(), target.image_tag().map(str::to_owned))
 }
 

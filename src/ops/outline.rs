@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 
 use super::notice::Notice;
 use super::sources::{clean_scan_notice, placeholders};
+use crate::engine::merging::{MergingPlace, place_of};
 use crate::engine::scope::{Scope, ScopedBaseline};
 use crate::model::Baseline;
 use crate::workspace::Opened;
@@ -24,8 +25,7 @@ pub struct ScanOutline {
 struct BaselineOutline {
     name: String,
     overwritten_labels: Vec<&'static str>,
-    /// The identity and the image tag of each.
-    targets: HashSet<(String, Option<String>)>,
+    targets: HashSet<MergingPlace>,
 }
 
 impl ScanOutline {
@@ -61,7 +61,7 @@ impl BaselineOutline {
         Self {
             name: scoped.name.to_string(),
             overwritten_labels: scoped.overwritten_labels().collect(),
-            targets: targets.map(|it| (it.identity(), it.image_tag().map(str::to_owned))).collect(),
+            targets: targets.map(place_of).collect(),
         }
     }
 }

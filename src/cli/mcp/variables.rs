@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::path::{self, Path};
 
 use super::offer::environment;
+use crate::base::paths::real_path;
 use crate::base::text::{non_blank, quoted};
 use crate::cli::CliError;
 use crate::server::settings::{DEFAULT_CACHE_BYTES, MEGABYTE, cache_bytes_for, megabytes};
@@ -84,7 +85,7 @@ fn users_own(name: &str) -> Option<String> {
 pub fn absolute(path: &Path) -> Result<String, CliError> {
     // With `..` in it, the path would last only as long as the folder that the user is in.
     let goes_up = path.components().any(|part| part == path::Component::ParentDir);
-    let resolved = goes_up.then(|| dunce::canonicalize(path).ok()).flatten();
+    let resolved = goes_up.then(|| real_path(path).ok()).flatten();
     path::absolute(resolved.as_deref().unwrap_or(path))?.into_os_string().into_string().map_err(
         |path| {
             let path = quoted(&path.to_string_lossy());
