@@ -97,6 +97,16 @@ fn the_folders_come_from_the_environment_but_permission_to_write_does_not() {
 }
 
 #[test]
+fn a_root_that_goes_up_is_written_without_the_folder_that_it_leaves() {
+    let folder = Folder::new();
+    folder.write("here/notes.txt", "").write("scans/notes.txt", "");
+    let mut command = config(&folder, &["cline", "--root", "here/../scans"]);
+    let (entry, _) = printed(&mut command, "mcpServers");
+    let scans = dunce::canonicalize(folder.path().join("scans")).unwrap();
+    assert_eq!(json!(entry.env["HDF_MCP_ROOT"]), json!(scans));
+}
+
+#[test]
 fn the_cache_matches_the_size_limit_unless_the_user_has_chosen() {
     let folder = Folder::new();
     for (max_size, cache_bytes, expected) in [
