@@ -34,6 +34,14 @@ fn count_requests(mirror: &Mirror, part: &str) -> usize {
     mirror.requests().iter().filter(|path| path.contains(part)).count()
 }
 
+/// How many of the first 100 records were asked for. Eight go at once, so the last four go with the
+/// first that fail, and one that starts after a request for a pause is rightly never sent.
+fn count_fetched(mirror: &Mirror) -> usize {
+    let fetched = count_requests(mirror, "/CVE-2026-20");
+    assert!((96..=100).contains(&fetched), "{fetched}");
+    fetched
+}
+
 fn cve_health(index: &Index) -> Value {
     index.json(&["status"])["source_health"][0].take()
 }
@@ -49,14 +57,19 @@ fn a_rate_limit_stops_the_sync_at_once_and_leaves_the_feed_unfresh() {
         let index = Index::mirroring(&mirror.base);
         let output = index.kb(&["sync", "all"]);
         assert_eq!(output.status.code(), Some(1));
-        assert_mentions(&stderr(&output), &["429", when, "Still to be fetched: 100"]);
+        let fetched = count_fetched(&mirror);
+        let left = 200 - fetched;
+        assert_mentions(&stderr(&output), &["429", when, &format!("Still to be fetched: {left}")]);
         assert!(count_requests(&mirror, "/CVE-2026-21") <= 4);
         // ASVS is on the host that asked for the pause, and CAPEC is not.
         assert_eq!((count_requests(&mirror, "ASVS"), count_requests(&mirror, "capec")), (0, 1));
-        assert_includes(&cve_health(&index), json!({"records": 100, "freshness": "unknown"}));
+        assert_includes(&cve_health(&index), json!({"records": fetched, "freshness": "unknown"}));
 
         serve_records(&mirror, 2100..2200);
-        assert_eq!(index.server().call("sync_cves", json!({"limit": 999}))["changed_records"], 100);
+        assert_eq!(
+            index.server().call("sync_cves", json!({"limit": 999}))["changed_records"],
+            left
+        );
         assert_includes(&cve_health(&index), json!({"records": 200, "freshness": "fresh"}));
     }
 }
@@ -88,9 +101,13 @@ fn a_tool_that_is_stopped_keeps_its_records_and_the_feeds_age() {
         index.import([fixtures().join("feeds/cve.json")]);
         let then = cve_health(&index)["latest_retrieved_at"].take();
         let message = refusal(&mut index.server(), "backfill_cves", &json!({}), -32603);
-        assert_mentions(&message, &[cause, "kept: 100"]);
+        let fetched = count_fetched(&mirror);
+        assert_mentions(&message, &[cause, &format!("kept: {fetched}.")]);
         assert!(count_requests(&mirror, "/CVE-2026-21") <= most_requests);
-        assert_includes(&cve_health(&index), json!({"records": 101, "latest_retrieved_at": then}));
+        assert_includes(
+            &cve_health(&index),
+            json!({"records": fetched + 1, "latest_retrieved_at": then}),
+        );
     }
 }
 
